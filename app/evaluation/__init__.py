@@ -1,0 +1,1 @@
+"""Data sets and the metrics that score drafts on them."""

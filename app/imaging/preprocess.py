@@ -1,0 +1,31 @@
+"""Turns a rendered radiograph into the classifier's input, the same in training and serving."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+PICTURE_SIZE = 256
+
+Picture = NDArray[np.uint8]
+"""A square grey picture of `PICTURE_SIZE`, bone bright."""
+
+
+def squash(image: Image.Image) -> Picture:
+    """Resize without keeping the aspect ratio, as the training pictures were."""
+    size = (PICTURE_SIZE, PICTURE_SIZE)
+    return np.asarray(image.convert("L").resize(size, Image.Resampling.LANCZOS))
+
+
+def normalise(pictures: Sequence[Picture]) -> NDArray[np.float32]:
+    """Give each picture's centre zero mean and unit spread, so a vendor's look is not a finding.
+
+    The edges are left out of the estimate because collimation and labels differ by site.
+    """
+    batch = np.stack(pictures).astype(np.float32)[:, None]
+    margin = PICTURE_SIZE // 8
+    centre = batch[..., margin:-margin, margin:-margin]
+    batch -= centre.mean(axis=(2, 3), keepdims=True)
+    batch /= np.maximum(centre.std(axis=(2, 3), keepdims=True), 1.0)
+    return batch

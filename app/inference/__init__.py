@@ -1,0 +1,1 @@
+"""The model bundle and the two-stage pipeline, on ONNX Runtime alone."""

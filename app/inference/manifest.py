@@ -1,0 +1,88 @@
+"""The schema of a bundle's `manifest.json`."""
+
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict
+
+
+class _Part(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+
+class Calibration(_Part):
+    """probability = sigmoid(frontal weight x its logit + lateral weight x its logit + bias)."""
+
+    frontal: float
+    lateral: float = 0.0
+    bias: float
+
+
+class Output(_Part):
+    """One thing that the classifier scores: "abnormal", or a finding of the graph."""
+
+    name: str
+    training_count: int
+    validation_count: int
+    validation_auc: float | None
+    assessed: bool
+    """False where it was not detected better than chance: drafts then leave it alone."""
+    pair: Calibration
+    frontal_alone: Calibration
+
+
+class Rates(_Part):
+    sensitivity: float
+    specificity: float
+
+
+class OperatingPoint(_Part):
+    """Thresholds on the calibrated probabilities, with what they gave on validation data."""
+
+    name: str
+    abnormal_threshold: float
+    thresholds: dict[str, float]
+    most_findings: int
+    abnormal: Rates
+    findings: dict[str, Rates]
+    findings_per_abnormal_draft: float
+
+
+class PictureChecks(_Part):
+    least_chest_probability: float
+    greatest_distance: float
+    """From the training chests, in feature space. It catches kinds that training never saw."""
+
+
+class Writing(_Part):
+    vocabulary: list[str]
+    planned: bool
+    """One sentence for each part of the plan, or else the whole report in one run."""
+    beam_width: int
+    most_tokens: int
+    length_penalty: float
+
+
+class Manifest(_Part):
+    format: Literal[1] = 1
+    version: str
+    files: dict[str, str]
+    """SHA-256 by file name."""
+    graph_digest: str
+    preprocessing: dict[str, int | str]
+    abnormal: Output
+    findings: list[Output]
+    operating_points: list[OperatingPoint]
+    """From the most specific to the most sensitive."""
+    default_operating_point: str
+    picture_checks: PictureChecks
+    writing: Writing
+    finding_counts: dict[str, int]
+    """Training reports that state each finding of the graph."""
+    augmented_finding_counts: dict[str, int]
+    """The same after disease-specific augmentation."""
+    training_fingerprints: list[str]
+    """Digests of the training pictures and patients, to detect overlap with a held-out set."""
+    training: dict[str, Any]
+    """The data, the command and the settings that made the bundle."""
+    evaluation: dict[str, Any] | None = None
+    """The bundle's recorded evaluation, as `app.evaluation` serialises one."""

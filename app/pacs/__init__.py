@@ -1,0 +1,1 @@
+"""DICOM network services: thin layers over the workflow."""

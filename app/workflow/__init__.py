@@ -1,0 +1,1 @@
+"""What users and other systems do with studies, reports and accounts."""

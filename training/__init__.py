@@ -1,0 +1,1 @@
+"""Makes a model bundle from studies and their reports."""
