@@ -1,0 +1,146 @@
+"""Keeps the original files, in a folder or an S3-compatible store."""
+
+import errno
+import hashlib
+import os
+import re
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import fsspec
+from fsspec.implementations.local import LocalFileSystem
+
+from app.errors import ChestscribeError
+
+# Random ids and hashes fit; a file name, a patient's name, a DICOM UID and ".." do not.
+_KEY = re.compile(r"[0-9a-z_-]{1,64}(/[0-9a-z_-]{1,64})*")
+
+
+class StoreUnavailableError(ChestscribeError):
+    """The disk is full or the store cannot be reached. The same call may succeed later."""
+
+
+class MissingFileError(ChestscribeError):
+    """The store answers, but has nothing under this key."""
+
+
+def study_folder(study_id: str) -> str:
+    # Two hex digits in front keep a million studies from landing in one directory.
+    return f"studies/{study_id[-2:]}/{study_id}"
+
+
+def content_key(folder: str, data: bytes) -> str:
+    return f"{folder}/{hashlib.sha256(data).hexdigest()}"
+
+
+class ImageStore:
+    """`location` is a folder or `s3://bucket/prefix`; S3 reads the usual AWS_* variables."""
+
+    def __init__(self, location: str | Path) -> None:
+        try:
+            self._files, root = fsspec.url_to_fs(str(location), use_listings_cache=False)
+        except ImportError as error:
+            raise ChestscribeError(
+                "Keeping images in S3 needs an extra: pip install 'chestscribe[s3]'."
+            ) from error
+        except ValueError as error:
+            raise ChestscribeError(
+                "The image store must be a folder or s3://bucket/prefix."
+            ) from error
+        self._root: str = root.rstrip("/")
+        self.folder = Path(root) if isinstance(self._files, LocalFileSystem) else None
+
+    def put(self, key: str, data: bytes) -> None:
+        """On return the file survives a power cut. A reader sees all of it or none."""
+        path = self._path(key)
+        with _explained():
+            if self.folder:
+                _write_durably(Path(path), data)
+            else:
+                self._files.pipe_file(path, data)
+
+    def get(self, key: str) -> bytes:
+        path = self._path(key)
+        with _explained(missing=key):
+            data: bytes = self._files.cat_file(path)
+        return data
+
+    def exists(self, key: str) -> bool:
+        path = self._path(key)
+        with _explained():
+            return bool(self._files.isfile(path))
+
+    def keys(self, folder: str) -> list[str]:
+        path = self._path(folder)
+        with _explained():
+            found = [name.removeprefix(f"{self._root}/") for name in self._files.find(path)]
+        return sorted(filter(_KEY.fullmatch, found))  # not the writes still under way
+
+    def delete(self, key_or_folder: str) -> None:
+        """Removes a file, or a folder with all that is in it. What is absent is no error."""
+        path = self._path(key_or_folder)
+        with _explained(), suppress(FileNotFoundError):
+            self._files.rm(path, recursive=True)
+
+    def check(self) -> None:
+        """Raises StoreUnavailableError unless a file can be written now."""
+        key = f"probes/{uuid.uuid4().hex}"
+        self.put(key, b"probe")
+        self.delete(key)
+
+    def _path(self, key: str) -> str:
+        if not _KEY.fullmatch(key):
+            raise ValueError("A key is made of ids and hashes, joined by '/'.")
+        return f"{self._root}/{key}"
+
+
+@contextmanager
+def _explained(missing: str | None = None) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:  # botocore's connection errors are not OSErrors
+        if missing and isinstance(error, FileNotFoundError):
+            raise MissingFileError(
+                f"The image store has no file {missing}. Restore it from a backup."
+            ) from error
+        if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+            raise StoreUnavailableError(
+                "The disk that holds the images is full. Free some space and try again."
+            ) from error
+        cause = getattr(error, "strerror", None) or type(error).__name__
+        raise StoreUnavailableError(
+            f"The image store cannot be used ({cause}). Try again, or run `chestscribe doctor`."
+        ) from error
+
+
+def _write_durably(path: Path, data: bytes) -> None:
+    _make_folder(path.parent)
+    partial = path.with_name(f".{uuid.uuid4().hex}.partial")
+    try:
+        with partial.open("wb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+    _sync_folder(path.parent)
+
+
+def _make_folder(folder: Path) -> None:
+    if not folder.is_dir():
+        _make_folder(folder.parent)
+        folder.mkdir(mode=0o700, exist_ok=True)
+        _sync_folder(folder.parent)
+
+
+def _sync_folder(folder: Path) -> None:
+    """A new name is durable only once its directory is. Windows cannot open a directory."""
+    if os.name == "posix":
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
