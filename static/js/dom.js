@@ -1,0 +1,29 @@
+// Building elements without ever parsing a string as HTML.
+
+/** An element with attributes and children. Strings become text; null and false are left out. */
+export function element(tag, attributes = {}, ...children) {
+  const node = document.createElement(tag);
+  for (const [name, value] of Object.entries(attributes)) {
+    if (value !== null && value !== undefined && value !== false) node.setAttribute(name, value);
+  }
+  node.append(...children.filter((child) => child !== null && child !== undefined && child !== false));
+  return node;
+}
+
+export function percent(share) {
+  return `${Math.round(100 * share)}%`;
+}
+
+export function plural(count, one, many = `${one}s`) {
+  return `${count} ${count === 1 ? one : many}`;
+}
+
+/** Rewrite the server's UTC times in the reader's time zone. */
+export function localiseTimes(root) {
+  for (const time of root.querySelectorAll("time[datetime$='Z']")) {
+    const moment = new Date(time.dateTime);
+    const local = new Date(moment - moment.getTimezoneOffset() * 60_000);
+    time.textContent = local.toISOString().slice(0, 16).replace("T", " ");
+    time.title = moment.toString();
+  }
+}
