@@ -1,0 +1,53 @@
+"""What a file says about its patient, its study and itself. Text that is absent is empty."""
+
+from dataclasses import dataclass
+from datetime import date, time
+from typing import Literal
+
+View = Literal["frontal", "lateral"]
+FileFormat = Literal["dicom", "png", "jpeg"]
+
+
+@dataclass(frozen=True)
+class Header:
+    format: FileFormat
+    rows: int
+    columns: int
+    patient_id: str = ""
+    patient_id_issuer: str = ""
+    patient_name: str = ""
+    """In DICOM's form, `Family^Given`. `display_name` makes it readable."""
+    birth_date: date | None = None
+    sex: str = ""
+    """M, F or O."""
+    age_years: float | None = None
+    """At the time of the study."""
+    study_uid: str = ""
+    study_id: str = ""
+    accession_number: str = ""
+    study_date: date | None = None
+    study_time: time | None = None
+    referring_physician: str = ""
+    series_uid: str = ""
+    sop_class_uid: str = ""
+    sop_instance_uid: str = ""
+    acquired: str = ""
+    """Sorts the images of one study from the first taken to the last."""
+    tagged_view: View | None = None
+    """Only a hint: the pixels decide."""
+    tagged_mirrored: bool = False
+    for_processing: bool = False
+    """The detector's raw image, which is not meant to be read."""
+    secondary: bool = False
+    """A screen capture, or a processed copy such as a bone-suppressed image."""
+
+
+def display_name(person_name: str) -> str:
+    """`Doe^Jane^^Dr` as `Doe, Dr Jane`, with any other spellings of the name in brackets."""
+    spellings = []
+    for spelling in person_name.split("="):
+        family, given, middle, prefix, suffix = (*spelling.split("^"), "", "", "", "")[:5]
+        forenames = " ".join(filter(None, (prefix, given, middle)))
+        if readable := ", ".join(filter(None, (family, forenames, suffix))):
+            spellings.append(readable)
+    return " ".join([*spellings[:1], *(f"({other})" for other in spellings[1:])])

@@ -1,0 +1,36 @@
+"""What decoding gives: the model's picture, and the viewer's."""
+
+from dataclasses import dataclass, field
+
+from app.imaging.header import Header
+from app.imaging.preprocess import Picture
+
+
+@dataclass(frozen=True)
+class Radiograph:
+    header: Header
+    picture: Picture = field(repr=False)
+    """Rendered as the tags say, without its borders."""
+    window_ignored: bool
+    """The file's own window hid the anatomy, so the picture's range was used."""
+
+
+@dataclass(frozen=True)
+class Correction:
+    """What the classifier found wrong with a picture, so that the viewer shows what it read."""
+
+    quarter_turns: int = 0
+    was_negative: bool = False
+
+
+@dataclass(frozen=True)
+class ViewerImage:
+    """Upright, bone bright and cropped like the model's picture, so heat maps cover it exactly."""
+
+    width: int
+    height: int
+    window_center: float
+    window_width: float
+    """The starting window: grey from 0 to 1 is (value - center) / width + 0.5."""
+    pixels: bytes = field(repr=False)
+    """Little-endian unsigned 16-bit values, row by row."""

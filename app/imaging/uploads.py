@@ -1,0 +1,199 @@
+"""Named files, wherever their bytes are: in memory, on disk, in a folder or in a zip."""
+
+import io
+import os
+import zipfile
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from app.imaging.codes import Refusal, RefusalCode
+from app.imaging.header import View
+from app.imaging.limits import MEGABYTE, Limits
+
+_ZIP_SIGNATURES = (b"PK\x03\x04", b"PK\x05\x06")
+_ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, ValueError, NotImplementedError, OSError)
+# zipfile inflates the other methods without a bound on the output.
+_BOUNDED_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
+
+
+@dataclass(frozen=True)
+class ZipMember:
+    archive: zipfile.ZipFile
+    entry: zipfile.ZipInfo
+
+
+@dataclass(frozen=True, eq=False)
+class Upload:
+    name: str
+    """As the user knows it, with any folders. It is only shown, and never used as a path."""
+    source: bytes | Path | ZipMember = field(repr=False)
+    """A path is the fastest: a decoder process then reads the file itself."""
+    claimed_view: View | None = None
+    """The form field that it came in. The pixels overrule it, with a warning."""
+    forced_view: View | None = None
+    """A radiologist's correction, which overrules the pixels."""
+
+    @property
+    def size(self) -> int:
+        if isinstance(self.source, Path):
+            return self.source.stat().st_size
+        if isinstance(self.source, ZipMember):
+            return self.source.entry.file_size
+        return len(self.source)
+
+    def read(self) -> bytes:
+        if isinstance(self.source, Path):
+            return self.source.read_bytes()
+        if isinstance(self.source, ZipMember):
+            return _unzip(self.source, self.name)
+        return self.source
+
+
+def find_uploads(paths: Iterable[Path]) -> list[Upload]:
+    """The files at these paths and in every folder below them, each once."""
+    found: dict[str, Upload] = {}
+    for path in paths:
+        files = sorted(filter(Path.is_file, path.rglob("*"))) if path.is_dir() else [path]
+        for file in files:
+            name = os.fsencode(file.as_posix()).decode(errors="replace")
+            found.setdefault(os.path.realpath(file), Upload(name, file))
+    return list(found.values())
+
+
+def check_request(uploads: Sequence[Upload], limits: Limits) -> None:
+    """Refuse a request that is too large as a whole. Folders on the command line are exempt."""
+    if len(uploads) > limits.request_files:
+        raise Refusal(
+            RefusalCode.TOO_MANY_FILES,
+            f"{len(uploads):,} files were sent, and the limit is {limits.request_files:,}. "
+            "Send them in several parts.",
+        )
+    if sum(upload.size for upload in uploads) > limits.request_bytes:
+        raise Refusal(
+            RefusalCode.REQUEST_TOO_LARGE,
+            f"The files exceed {limits.request_bytes // MEGABYTE:,} MB in all. "
+            "Send them in several parts.",
+        )
+    members: list[Upload] = []
+    for upload in uploads:
+        try:
+            members += _members(upload, limits)
+        except Refusal:
+            continue  # `unpack` reports it, and the other files go on.
+        _check_expansion(members, limits, upload.name)
+
+
+def unpack(uploads: Iterable[Upload], limits: Limits) -> Iterator[Upload | Refusal]:
+    """Put each zip's files in its place. Nothing is extracted until a file is read."""
+    for upload in uploads:
+        try:
+            members = _members(upload, limits)
+            _check_expansion(members, limits, upload.name)
+        except Refusal as refusal:
+            yield refusal.naming(upload.name)
+            continue
+        if len(members) == 1:
+            members = [replace(upload, name=members[0].name, source=members[0].source)]
+        yield from members or [upload]
+
+
+def _members(upload: Upload, limits: Limits) -> list[Upload]:
+    """The files in a zip, and none for any other file."""
+    if isinstance(upload.source, ZipMember):
+        return []
+    source = upload.source
+    file = _ClosedBetweenReads(source) if isinstance(source, Path) else io.BytesIO(source)
+    try:
+        if file.read(4) not in _ZIP_SIGNATURES:
+            return []
+    except OSError as error:
+        raise unreadable(error) from error
+    try:
+        _check_index_size(file, limits)
+        archive = zipfile.ZipFile(file)
+    except _ZIP_ERRORS as error:
+        raise Refusal(
+            RefusalCode.DAMAGED_FILE, "The zip is damaged or cut short. Make it again."
+        ) from error
+    members = [
+        Upload(f"{upload.name}/{name}", ZipMember(archive, entry))
+        for entry in archive.infolist()
+        if (name := entry.filename.replace("\\", "/")) and not name.endswith("/")
+    ]
+    if not members:
+        raise Refusal(RefusalCode.NO_FILES, "The zip is empty. Send one with the images in it.")
+    return members
+
+
+def unreadable(error: OSError) -> Refusal:
+    return Refusal(
+        RefusalCode.UNREADABLE_FILE,
+        f"The file cannot be opened ({error.strerror}). Check its path and permissions.",
+    )
+
+
+def _check_index_size(file: Any, limits: Limits) -> None:
+    # ZipFile builds an object for every entry at once, and has no public way to ask first.
+    end_record = zipfile._EndRecData(file)  # type: ignore[attr-defined]
+    generous_entry_bytes = 512
+    index_bytes = end_record[zipfile._ECD_SIZE] if end_record else 0  # type: ignore[attr-defined]
+    if index_bytes > limits.archive_files * generous_entry_bytes:
+        raise _expands_too_far(limits)
+
+
+def _check_expansion(members: Sequence[Upload], limits: Limits, name: str) -> None:
+    too_many = len(members) > limits.archive_files
+    if too_many or sum(member.size for member in members) > limits.archive_bytes:
+        raise _expands_too_far(limits).naming(name)
+
+
+def _expands_too_far(limits: Limits) -> Refusal:
+    return Refusal(
+        RefusalCode.ARCHIVE_TOO_LARGE,
+        f"Zips may expand to {limits.archive_files:,} files and "
+        f"{limits.archive_bytes // MEGABYTE:,} MB, and this goes past that. Send fewer files.",
+    )
+
+
+def _unzip(member: ZipMember, name: str) -> bytes:
+    encrypted = member.entry.flag_bits & 1
+    if encrypted or member.entry.compress_type not in _BOUNDED_METHODS:
+        cause = "has a password" if encrypted else "uses a compression other than Deflate"
+        raise Refusal(
+            RefusalCode.UNSUPPORTED_ENCODING, f"The zip {cause}. Unzip it and send its files.", name
+        )
+    try:
+        with member.archive.open(member.entry) as file:
+            # Never more than the size that was declared and checked.
+            return file.read(member.entry.file_size)
+    except _ZIP_ERRORS as error:
+        raise Refusal(
+            RefusalCode.DAMAGED_FILE, "This part of the zip is damaged. Make the zip again.", name
+        ) from error
+
+
+class _ClosedBetweenReads(io.RawIOBase):
+    """Lets thousands of zips stay indexed without holding a file descriptor each."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._position = 0
+
+    def seekable(self) -> bool:
+        return True
+
+    def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
+        with self._path.open("rb", buffering=0) as file:
+            file.seek(self._position)
+            self._position = file.seek(offset, whence)
+        return self._position
+
+    def readinto(self, buffer: Any) -> int:
+        with self._path.open("rb") as file:
+            file.seek(self._position)
+            count = file.readinto(buffer)
+        self._position += count
+        return count
