@@ -1,0 +1,78 @@
+"""Every setting. Each is read from the variable `CHESTSCRIBE_<NAME>`."""
+
+from pathlib import Path
+from typing import Literal
+
+from pydantic import Field, ValidationError, field_validator
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from app.errors import ChestscribeError
+from app.resources import resource_folder
+
+MEGABYTE = 1024 * 1024
+
+
+class Settings(BaseSettings):
+    """docs/settings.md explains each one, and a test keeps that page complete."""
+
+    model_config = SettingsConfigDict(env_prefix="CHESTSCRIBE_", env_ignore_empty=True, frozen=True)
+
+    # Storage
+    home: Path = Field(default_factory=lambda: Path.home() / ".chestscribe")
+    database_url: str | None = Field(default=None, repr=False)
+    image_store: str | None = None
+
+    # Models
+    models: Path = resource_folder("models")
+    device: Literal["auto", "cpu", "cuda"] = "auto"
+
+    # Accounts
+    idle_minutes: float = Field(default=30, gt=0)
+    longest_sign_in_hours: float = Field(default=12, gt=0)
+
+    # Load
+    max_request_mb: int = Field(default=1024, gt=0)
+    max_request_files: int = Field(default=1000, gt=0)
+    max_open_uploads: int = Field(default=64, gt=0)
+    concurrent_drafts: int = Field(default=3, gt=0)
+
+    # Background work
+    run_jobs: bool = True
+    quiet_period_s: float = Field(default=10, ge=0)
+    worker_timeout_s: float = Field(default=30, gt=0)
+    max_waiting_files: int = Field(default=20_000, gt=0)
+
+    # PACS
+    dicom_port: int | None = None
+    dicom_host: str = "127.0.0.1"
+    dicom_ae_title: str = "CHESTSCRIBE"
+    dicom_callers: str = ""
+    pacs_destination: str | None = Field(default=None, repr=False)
+
+    log_level: str = "INFO"
+
+    @field_validator("home", "models")
+    @classmethod
+    def _absolute(cls, folder: Path) -> Path:
+        return folder.expanduser().absolute()
+
+    @field_validator("device", mode="before")
+    @classmethod
+    def _any_case(cls, device: object) -> object:
+        return device.strip().lower() if isinstance(device, str) else device
+
+    @property
+    def database_location(self) -> str:
+        return self.database_url or f"sqlite:///{self.home / 'chestscribe.db'}"
+
+
+def load_settings() -> Settings:
+    """Read the environment, and name the variable that is wrong."""
+    try:
+        return Settings()
+    except ValidationError as error:
+        faults = [
+            f"CHESTSCRIBE_{'_'.join(map(str, fault['loc'])).upper()}: {fault['msg']}."
+            for fault in error.errors()
+        ]
+        raise ChestscribeError(" ".join(faults)) from error

@@ -1,0 +1,96 @@
+"""Bounds on what a request may cost.
+
+FastAPI reads a declared body before it checks who sent it. So every body is held to a small limit,
+and an upload route raises that limit, and only then reads, once its access rule has passed.
+"""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+from fastapi import Depends, HTTPException, Request
+from starlette.datastructures import FormData, Headers
+from starlette.exceptions import HTTPException as StarletteHTTPException
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from app.settings import MEGABYTE, Settings
+from app.workflow.errors import BusyError
+
+ORDINARY_BODY_BYTES = MEGABYTE
+_BUDGET = "chestscribe.budget"
+_MOST_FORM_FIELDS = 100
+
+
+@dataclass
+class _Budget:
+    limits: "RequestLimits"
+    most_bytes: int = ORDINARY_BODY_BYTES
+    is_upload: bool = False
+
+
+class RequestLimits:
+    """Middleware that counts each body's bytes as they are read, and the uploads under way."""
+
+    def __init__(self, app: ASGIApp, settings: Settings) -> None:
+        self.app = app
+        self.settings = settings
+        self.open_uploads = 0
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self.app(scope, receive, send)
+        budget = scope[_BUDGET] = _Budget(self)
+        length = Headers(scope=scope).get("content-length", "")
+        declared = int(length) if length.isdecimal() else 0
+        received = 0
+
+        async def receive_within_budget() -> Message:
+            nonlocal received
+            if declared <= budget.most_bytes:
+                message = await receive()
+                received += len(message.get("body", b""))
+                if received <= budget.most_bytes:
+                    return message
+            raise HTTPException(
+                413,
+                f"The request is larger than {budget.most_bytes // MEGABYTE} MB. Send less at once.",
+            )
+
+        try:
+            await self.app(scope, receive_within_budget, send)
+        finally:
+            self.open_uploads -= budget.is_upload
+
+
+def admit_upload(request: Request) -> None:
+    """Let an authenticated caller send a large body, if there is room. Call on the event loop."""
+    budget: _Budget = request.scope[_BUDGET]
+    limits = budget.limits
+    if getattr(request.state, "user", None) is None:
+        raise RuntimeError("A route must name its access rule before its upload.")
+    if budget.is_upload:
+        return
+    if limits.open_uploads >= limits.settings.max_open_uploads:
+        raise BusyError("The server is busy with other uploads. Send this one again shortly.", 2)
+    limits.open_uploads += 1
+    budget.is_upload = True
+    budget.most_bytes = limits.settings.max_request_mb * MEGABYTE
+
+
+async def read_upload_form(request: Request) -> FormData:
+    """Parse a form, with its files spooled to disk. They are closed when the request ends."""
+    if not request.headers.get("content-type", "").lower().startswith("multipart/"):
+        return await request.form()
+    admit_upload(request)
+    most_files = request.scope[_BUDGET].limits.settings.max_request_files
+    try:
+        form = await request.form(max_files=most_files, max_fields=_MOST_FORM_FIELDS)
+    except StarletteHTTPException as error:
+        if error.detail.startswith("Too many files"):
+            message = f"The request has more than {most_files} files. Send fewer at once."
+            raise HTTPException(413, message) from error
+        raise
+    request.scope["fastapi_middleware_astack"].push_async_callback(form.close)
+    return form
+
+
+UploadForm = Annotated[FormData, Depends(read_upload_form)]

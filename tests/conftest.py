@@ -1,0 +1,150 @@
+"""A fresh install for each test: its own home and database, with the shipped models."""
+
+import os
+import socket
+import threading
+import time
+from contextlib import contextmanager
+
+import pytest
+import uvicorn
+from argon2 import PasswordHasher, profiles
+from fastapi.testclient import TestClient
+
+from app.settings import Settings
+from app.web.application import create_app
+from app.web.cookies import COOKIE, CSRF_HEADER, csrf_token
+from app.workflow import accounts, credentials, sign_ins, tokens
+from app.workflow.actors import COMMAND_LINE, Role
+from app.workflow.services import Services, load_pipeline, start_decoders
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _isolated(tmp_path_factory):
+    """No test may reach the install that the developer's own variables point to."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name in [name for name in os.environ if name.startswith("CHESTSCRIBE_")]:
+            patch.delenv(name)
+        patch.setenv("CHESTSCRIBE_HOME", str(tmp_path_factory.mktemp("default_home")))
+        patch.setattr(credentials, "HASHER", PasswordHasher.from_parameters(profiles.CHEAPEST))
+        yield
+
+
+@pytest.fixture
+def database_url():
+    """None is SQLite in the home."""
+    return None
+
+
+@pytest.fixture
+def setting_overrides():
+    """Override or parametrize this fixture to change settings."""
+    return {}
+
+
+@pytest.fixture
+def settings(tmp_path, database_url, setting_overrides):
+    defaults = {"home": tmp_path / "home", "database_url": database_url, "run_jobs": False}
+    return Settings(**defaults | setting_overrides)
+
+
+@pytest.fixture(scope="session")
+def _shared_services(_isolated):
+    """Holds the parts that are costly to make and keep no state, for the whole run."""
+    with Services(Settings()) as services:
+        yield services
+
+
+@pytest.fixture(scope="session")
+def pipeline(_shared_services):
+    return _shared_services.pipeline
+
+
+@pytest.fixture
+def services(settings, _shared_services):
+    class SharingServices(Services):
+        def part(self, make):
+            if make in (load_pipeline, start_decoders) and make not in self._parts:
+                return _shared_services.part(make)
+            return super().part(make)
+
+    with SharingServices(settings) as services:
+        yield services
+
+
+@pytest.fixture
+def password():
+    return "correct horse battery"
+
+
+@pytest.fixture
+def users(services, password):
+    """An `Actor` for each role. Each is named after its role."""
+    return {
+        role.value: accounts.as_actor(
+            accounts.add_user(services, COMMAND_LINE, role, role, password)
+        )
+        for role in Role
+    }
+
+
+@pytest.fixture
+def token_for(services, users):
+    return lambda name: tokens.create_token(services, COMMAND_LINE, name)
+
+
+@pytest.fixture
+def app(services):
+    return create_app(services)
+
+
+@pytest.fixture
+def client(app):
+    """Nobody is signed in."""
+    return TestClient(app)
+
+
+@pytest.fixture
+def api_as(app, token_for):
+    """`api_as("service")` is a client that sends that account's token."""
+    return lambda name: TestClient(app, headers={"Authorization": f"Bearer {token_for(name)}"})
+
+
+@pytest.fixture
+def signed_in_as(app, services, users, password):
+    """`signed_in_as("admin")` is a client with a sign-in cookie and its CSRF header."""
+
+    def sign_in(name):
+        secret = sign_ins.sign_in(services, name, password, None)
+        return TestClient(app, cookies={COOKIE: secret}, headers={CSRF_HEADER: csrf_token(secret)})
+
+    return sign_in
+
+
+@pytest.fixture(scope="session")
+def serving():
+    """`with serving(app) as url` runs an application on a free loopback port."""
+
+    @contextmanager
+    def serve(app, port=0):
+        server = uvicorn.Server(uvicorn.Config(app, log_config=None, timeout_graceful_shutdown=2))
+        with socket.create_server(("127.0.0.1", port)) as listener:
+            url = f"http://127.0.0.1:{listener.getsockname()[1]}"
+            thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
+            thread.start()
+            while thread.is_alive() and not server.started:
+                time.sleep(0.01)
+            try:
+                yield url
+            finally:
+                server.should_exit = True
+                thread.join()
+
+    return serve
+
+
+@pytest.fixture
+def live_server(app, serving):
+    """The base URL of `app` on a real port."""
+    with serving(app) as url:
+        yield url
