@@ -1,0 +1,548 @@
+# The knowledge graph: "normal", eight categories, and the findings of a chest radiograph.
+#
+# A finding is listed under its category, or under the finding that it is a kind of.
+#   terms     wordings that name it. "(a|b)" is a choice and "(a|)" is optional. Case, plurals,
+#             hyphens and British spellings need no entry.
+#   split     "head + site": two word sets from `words`, in either order, maybe words apart.
+#             A head that finds no site falls back on the finding that has it as a term.
+#   phrase    how a draft names it; by default, its name
+#   region    where a report describes it; by default, its parent's or its category's
+#   category  given where it is not its parent's
+#   critical  calls for prompt attention, as do its kinds
+#   paper     the entries of Wang et al.'s list of 137 diseases that it stands for
+
+normal:
+  # Entries of the paper's list that are normal statements, or words that name no disease.
+  paper: [midline, pulmonary vascularity unremarkable, cardiomediastinal, lordotic, overlying,
+          sequela, acute finding, abnormality]
+
+regions: {heart: heart, mediastinum: mediastinum, lung: lungs, airspace: lungs, pleural: pleura,
+          spine: bones, bone: bones, other: other}
+
+words:
+  # Sites
+  heart: [heart (size|silhouette|shadow|contour|), cardiac (size|silhouette|shadow|contour|outline|),
+          cardio mediastinal (silhouette|contour|size), cardiomediastinal (silhouette|contour|size|),
+          cardiopericardial silhouette, cardiothoracic ratio]
+  chamber: [atrium, atrial, ventricle, ventricular]
+  mediastinum: [mediastinum, mediastinal (contour|silhouette|), paratracheal (stripe|), paramediastinal]
+  aorta: [aorta, aortic (arch|knob|knuckle|contour|), thoracic (aorta|aortic)]
+  artery: [vascular, arterial, artery, coronary (artery|), carotid]
+  pulmonary artery: [pulmonary (artery|arterial|trunk|outflow tract)]
+  vessels: [vascularity, vasculature, vascular (marking|), vessel, pulmonary (vein|venous)]
+  hilum: [hilum, hilar, (peri|para|infra|supra) hilar, perihilar, parahilar, infrahilar, suprahilar, bihilar]
+  node: [(lymph|) node, nodal, lymph]
+  trachea: [trachea, tracheal]
+  lung: [lung, pulmonary, parenchymal]
+  volumes: [(lung|) volume, inspiration, inspiratory (effort|volume)]
+  lobe: [lobe, lobar, lingula, lingular, segment, segmental]
+  base: [(lung|) base, basilar, basal, bibasilar, bibasal]
+  airspace: [airspace, air space, alveolar]
+  interstitium: [interstitial, interstitium]
+  markings: [(lung|pulmonary|bronchovascular|broncho vascular|) marking, bronchovascular, broncho vascular]
+  bronchus: [bronchial (wall|), peribronchial, airway]
+  pleura: [pleura, pleural (space|), pleuroparenchymal, fissure, fissural, apical, biapical]
+  pericardium: [pericardial, pericardium]
+  sulcus: [(costophrenic|costodiaphragmatic|cp) (angle|sulcus|recess|), sulcus, recess]
+  diaphragm: [diaphragm, hemidiaphragm, hemi diaphragm, diaphragmatic]
+  spine: [spine, spinal, vertebra, vertebral (body|), (thoracic|lumbar|cervical|dorsal) spine, thoracolumbar (spine|),
+          endplate, end plate, disc, disk, facet, lumbar, cervical, thoracic (level|disc)]
+  joint: [joint, shoulder, acromioclavicular (joint|), ac joint, glenohumeral, sternoclavicular,
+          coracoclavicular, hip, knee, elbow, ankle, suprapatellar, compartment, tricompartmental]
+  bone: [bone, bony, osseous, skeletal, rib, clavicle, clavicular, humerus, humeral, scapula, sternum,
+         cortical, cortex]
+  cartilage: [costochondral, costal cartilage, chondral]
+  breast: [breast]
+  abdomen: [abdomen, abdominal, hemiabdomen, quadrant, splenic, spleen]
+  soft tissue: [soft tissue, chest wall, subcutaneous, neck, axilla, axillary, skin]
+  # Heads
+  enlarged: [enlarged, enlargement, enlarging, enlarge]
+  large: [large, big, (increased|increase) in size, increased size]
+  borderline: [borderline (enlarged|enlargement|)]
+  prominent: [prominent, prominence]
+  increased: [increased, accentuated, accentuation]
+  coarse: [coarse, coarsened, coarsening]
+  dilated: [dilated, dilation, dilatation]
+  widened: [widened, widening, wide, widen]
+  full: [fullness]
+  engorged: [engorged, engorgement, indistinct, indistinctness, congested]
+  tortuous: [tortuous, tortuosity, torturous]
+  unfolded: [unfolded, unfolding, uncoiled, uncoiling, elongated, elongation]
+  ectatic: [ectatic, ectasia]
+  calcified: [calcified, calcification, calcific, calcium]
+  low: [low, decreased, diminished, reduced, poor, shallow]
+  opacity: [opacity, opacification, opacified]
+  change: [change, disease, abnormality, pattern, process]
+  lesion: [lesion]
+  effusion: [effusion]
+  fluid: [fluid]
+  thickened: [thickened, thickening]
+  blunted: [blunted, blunting, blunt]
+  elevated: [elevated, elevation, raised, high riding]
+  flattened: [flattened, flattening, flat, flatten]
+  shifted: [shift, shifted, deviation, deviated]
+  retracted: [retraction, retracted]
+  degenerative: [degenerative (change|disease|spurring|), degeneration, degenerated]
+  arthritic: [arthritic (change|), arthritis, osteoarthritis, osteoarthritic, arthropathy, djd,
+              degenerative joint disease]
+  spur: [osteophyte, osteophytic, osteophytosis, spur, spurring]
+  curved: [curvature, curve]
+  deformed: [deformity, deformed]
+  irregular: [irregularity]
+  fused: [fusion, fused, fixation]
+  swollen: [edema, swelling]
+  emphysema: [emphysema]
+  mass: [mass]
+
+heart:
+  cardiomegaly:
+    terms: [cardiomegaly]
+    split: [enlarged + heart, large + heart, prominent + heart]
+    paper: [cardiomegaly, enlarge, cardiomediastinal enlarged]
+    kinds:
+      borderline cardiomegaly:
+        terms: [borderline cardiomegaly]
+        split: [borderline + heart]
+  chamber enlargement:
+    phrase: cardiac chamber enlargement
+    terms: [(cardiac|) chamber enlargement]
+    split: [enlarged + chamber, dilated + chamber]
+  heart failure:
+    terms: [(congestive|) (heart|cardiac) failure, chf, congestive failure, cardiac decompensation]
+  pericardial effusion:
+    split: [effusion + pericardium, fluid + pericardium]
+  cardiac calcification:
+    terms: [cardiac calcification, (mitral|) (annular|annulus|valve|valvular) calcification]
+    split: [calcified + pericardium]
+  epicardial fat:
+    phrase: prominent epicardial fat
+    terms: [(epicardial|pericardial|epipericardial|mediastinal|cardiophrenic) fat (pad|), fat pad]
+  dextrocardia: {terms: [situs inversus]}
+
+mediastinum:
+  tortuous aorta:
+    phrase: tortuosity of the aorta
+    terms: [tortuosity]
+    split: [tortuous + aorta]
+    paper: [tortuosity]
+    kinds:
+      unfolded aorta: {phrase: unfolding of the aorta, split: [unfolded + aorta], paper: [unfolding]}
+  aortic ectasia:
+    terms: [ectasia]
+    split: [ectatic + aorta, dilated + aorta, enlarged + aorta, prominent + aorta]
+    paper: [ectasia]
+    kinds:
+      aortic aneurysm: {terms: [aneurysm, aneurysmal]}
+  atherosclerosis:
+    phrase: aortic atherosclerosis
+    terms: [(aortic|calcific|) (atherosclerosis|atherosclerotic|arteriosclerosis|arteriosclerotic|atheroma|atheromatous),
+            (atherosclerotic|atheromatous) (calcification|change|disease|plaque)]
+    paper: [sclerotic]
+    kinds:
+      aortic calcification: {split: [calcified + aorta], paper: [aorta calcification]}
+  vascular calcification: {split: [calcified + artery], paper: [vascular calcification]}
+  widened mediastinum:
+    phrase: widening of the mediastinum
+    critical: true
+    split: [widened + mediastinum, enlarged + mediastinum]
+    paper: [mediastinum widen]
+  mediastinal prominence:
+    split: [prominent + mediastinum, full + mediastinum]
+  mediastinal shift:
+    split: [shifted + mediastinum]
+    kinds:
+      tracheal deviation: {split: [shifted + trachea], paper: [deviation]}
+  pneumomediastinum: {critical: true, terms: [mediastinal (air|gas|emphysema), pneumopericardium]}
+  hilar prominence:
+    split: [prominent + hilum, enlarged + hilum, full + hilum]
+    paper: [hilum prominence, fullness]
+  enlarged pulmonary artery:
+    phrase: enlargement of the pulmonary arteries
+    split: [enlarged + pulmonary artery, prominent + pulmonary artery, dilated + pulmonary artery]
+    paper: [artery prominence]
+  pulmonary hypertension: {terms: [pulmonary (arterial|artery) hypertension]}
+  lymphadenopathy:
+    terms: [lymphadenopathy, adenopathy]
+    split: [enlarged + node, prominent + node]
+    paper: [lymphadenopathy, adenopathy]
+  calcified lymph node:
+    phrase: calcified lymph nodes
+    split: [calcified + node]
+    paper: [calcification lymph]
+  hilar calcification: {split: [calcified + hilum], paper: [hilar calcification]}
+  mediastinal calcification: {split: [calcified + mediastinum], paper: [mediastinum calcification]}
+  hiatal hernia:
+    terms: [(hiatus|paraesophageal) hernia, hernia, intrathoracic stomach]
+    paper: [hernia]
+  diaphragmatic hernia:
+    region: pleura
+    terms: [(bochdalek|morgagni) hernia]
+  elevated diaphragm:
+    phrase: elevation of the hemidiaphragm
+    region: pleura
+    split: [elevated + diaphragm]
+    paper: [hemidiaphragm elevation, diaphragm elevation]
+    kinds:
+      eventration: {phrase: eventration of the hemidiaphragm, terms: [eventrated], paper: [eventration]}
+  flattened diaphragm:
+    phrase: flattening of the diaphragm
+    region: pleura
+    split: [flattened + diaphragm]
+    paper: [diaphragm flatten]
+  goiter: {terms: [goitre, enlarged thyroid, thyroid enlargement]}
+
+lung:
+  low lung volumes:
+    terms: [(hypo|under) (inflated|inflation|expanded|aerated|ventilated), hypoinflated, hypoinflation,
+            underinflated, underinflation, hypoventilated, hypoventilation, hypoventilatory, hypoexpanded,
+            underexpanded, hypoaerated, small lung volume]
+    split: [low + volumes]
+    paper: [low volume, diminished, decreased volume]
+  hyperinflation or emphysema:
+    phrase: hyperinflation of the lungs
+    kinds:
+      hyperinflation:
+        phrase: hyperinflation of the lungs
+        terms: [hyperinflation, hyperinflated, hyperexpanded, hyperexpansion, hyperaerated, hyperaeration, overinflated,
+                overinflation, overexpanded, hyperdistended, (large|high) lung volume,
+                (hyper|over) (inflated|inflation|expanded|expansion|aerated)]
+        split: [increased + volumes]
+        paper: [inflate, airspace hyperinflation]
+      hyperlucent lung: {phrase: hyperlucent lungs, terms: [hyperlucent, hyperlucency, hyper lucent]}
+      emphysema:
+        terms: [emphysematous (change|)]
+        paper: [emphysema]
+        kinds:
+          bullae: {terms: [bullous (emphysema|disease|change|), bleb], paper: [bullae]}
+      copd:
+        phrase: chronic obstructive pulmonary disease
+        terms: [(chronic|) obstructive (pulmonary|lung|airway|) disease]
+        paper: [obstructive]
+  increased retrosternal airspace:
+    category: airspace
+    terms: [(increased|enlarged|widened|prominent|increase in the) retrosternal (airspace|air space|clear space|space|lucency)]
+    paper: [increased retrosternal airspace]
+  opacity:
+    phrase: pulmonary opacity
+    terms: [opacification, opacified, (pulmonary|lung|parenchymal) opacity, shadowing]
+    paper: [lung opacity, pulmonary opacity, bilateral opacity]
+    kinds:
+      focal opacity: {paper: [focal opacity]}
+      basilar opacity:
+        split: [opacity + base, opacity + diaphragm]
+        paper: [basilar opacity, bibasilar opacity, base opacity, diaphragm opacity]
+      lobe opacity:
+        phrase: lobar opacity
+        split: [opacity + lobe]
+        paper: [lobe opacity, lingula opacity, segment opacity]
+      hilar opacity:
+        phrase: perihilar opacity
+        split: [opacity + hilum]
+        paper: [hilar opacity]
+        kinds:
+          juxtahilar opacity: {paper: [juxtahilar opacity]}
+      retrocardiac opacity: {paper: [heart opacity]}
+      mediastinal opacity:
+        category: mediastinum
+        region: mediastinum
+        split: [opacity + mediastinum]
+        paper: [mediastinum opacity]
+      nodular opacity: {paper: [nodular opacity]}
+      interstitial opacity:
+        phrase: interstitial opacities
+        terms: [(reticular|reticulonodular) (opacity|opacification)]
+        split: [opacity + interstitium]
+        paper: [interstitial opacity]
+      ground-glass opacity: {terms: [(ground glass|groundglass) (opacity|opacification|)]}
+      airspace disease:
+        category: airspace
+        terms: [(airspace|air space|alveolar) (disease|process)]
+        paper: [airspace disease]
+        kinds:
+          airspace opacity: {split: [opacity + airspace], paper: [airspace opacity, airspace effusion]}
+          consolidation:
+            terms: [(airspace|air space|) consolidation, consolidative, consolidated, consolidating, air bronchogram]
+            paper: [consolidation, airspace consolidation]
+          infiltrate: {terms: [infiltration], paper: [infiltrate, focal infiltrate]}
+          pneumonia: {terms: [bronchopneumonia, pneumonic, pneumonitis, pna], paper: [pneumonia]}
+  density:
+    phrase: pulmonary density
+    terms: [radiodensity, haziness]
+  atelectasis:
+    terms: [atelectatic (change|), atelectases, atx]
+    paper: [atelectasis]
+    kinds:
+      collapse: {phrase: lobar collapse, terms: [collapsed], paper: [collapse]}
+  volume loss:
+    terms: [loss of (lung|) volume]
+    paper: [volume loss]
+    kinds:
+      hilar retraction: {terms: [retraction], split: [retracted + hilum], paper: [retraction]}
+  scarring or fibrosis:
+    phrase: pulmonary scarring
+    paper: [fibrosisscar]
+    kinds:
+      scarring: {terms: [scar, scarred, cicatrix, cicatricial], paper: [scar]}
+      fibrosis: {phrase: pulmonary fibrosis, terms: [fibrotic (change|), honeycombing], paper: [fibrosis]}
+  granuloma:
+    terms: [histoplasmoma]
+    paper: [granuloma]
+    kinds:
+      calcified granuloma: {terms: [granuloma calcification], paper: [granuloma calcification]}
+      granulomatous disease:
+        phrase: old granulomatous disease
+        terms: [granulomatous (infection|process|change|calcification|)]
+  nodule or mass:
+    phrase: pulmonary nodule
+    kinds:
+      nodule:
+        phrase: pulmonary nodule
+        terms: [(pulmonary|lung) nodule, nodularity, coin lesion, micronodule]
+        paper: [nodule]
+        kinds:
+          calcified nodule: {}
+      mass: {phrase: pulmonary mass, critical: true, terms: [(pulmonary|lung) mass, mass lesion, masslike, mass like, tumor]}
+  lung lesion:
+    split: [lesion + lung, lesion + lobe]
+    paper: [lung lesion, lobe lesion]
+  malignancy:
+    terms: [neoplasm, neoplastic, carcinoma, cancer, malignant]
+    kinds:
+      metastasis: {phrase: metastatic disease, terms: [metastases, metastatic (disease|)]}
+  lung calcification:
+    phrase: pulmonary calcification
+    split: [calcified + lung, calcified + lobe, calcified + base]
+    paper: [obe calcification]
+  edema or congestion:
+    phrase: pulmonary vascular congestion
+    kinds:
+      edema:
+        phrase: pulmonary edema
+        terms: [(pulmonary|interstitial|alveolar) edema, kerley (b|) line]
+        paper: [edema]
+      vascular congestion:
+        phrase: pulmonary vascular congestion
+        terms: [(pulmonary|) (vascular|venous|) congestion, cephalization, (vascular|) redistribution,
+                (pulmonary|) venous hypertension, (fluid|volume) overload]
+        split: [engorged + vessels]
+        paper: [vascular congestion, engorge]
+        kinds:
+          prominent vascularity:
+            phrase: prominent pulmonary vascularity
+            split: [prominent + vessels, increased + vessels]
+            paper: [pulmonary vascularity increase, pulmonary vascularity accentuate,
+                    pulmonary vascularity prominent]
+  interstitial markings:
+    phrase: prominent interstitial markings
+    terms: [reticulation, (reticular|reticulonodular) (marking|pattern|change)]
+    split: [prominent + interstitium, increased + interstitium, coarse + interstitium,
+            thickened + interstitium, change + interstitium]
+    paper: [interstitial markings, interstitial change, interstitial prominence]
+    kinds:
+      interstitial lung disease: {terms: [ild]}
+  bronchovascular markings:
+    phrase: prominent bronchovascular markings
+    split: [prominent + markings, increased + markings, coarse + markings]
+    paper: [bronchovascular marking]
+  bronchovascular crowding:
+    terms: [(bronchovascular|broncho vascular|vascular|) crowding, crowded]
+    paper: [bronchovascular crowding]
+  chronic lung disease: {terms: [chronic (lung|pulmonary|parenchymal) (disease|change)]}
+  bronchial wall thickening:
+    terms: [(peribronchial|) cuffing, bronchitis, bronchiolitis, bronchitic, reactive airway disease]
+    split: [thickened + bronchus]
+  bronchiectasis: {terms: [bronchiectatic]}
+  cystic fibrosis: {}
+  tuberculosis: {terms: [tb, tuberculous], paper: [tuberculosis]}
+  sarcoidosis: {terms: [sarcoid]}
+  aspiration: {}
+  pulmonary contusion: {terms: [contusion]}
+  lung cyst: {terms: [pneumatocele, cystic (change|lucency), cyst]}
+
+airspace:
+  cavitation:
+    terms: [cavitary (lesion|), cavitating, abscess]
+    paper: [cavitation, cavitary lesion]
+
+pleural:
+  pleural effusion:
+    terms: [effusion, hydrothorax]
+    split: [effusion + pleura, fluid + pleura]
+    paper: [effusion, pleural fluid]
+    kinds:
+      empyema: {}
+      hemothorax: {critical: true}
+  pneumothorax:
+    critical: true
+    terms: [ptx, pleural air (collection|)]
+    paper: [pneumothorax]
+    kinds:
+      tension pneumothorax: {}
+      hydropneumothorax: {terms: [hemopneumothorax, (hydro|hemo) pneumothorax]}
+  pleural thickening:
+    terms: [(apical|pleural) (cap|capping), pleural plaque]
+    split: [thickened + pleura]
+    paper: [thickening]
+  pleural calcification: {terms: [calcified pleura], paper: [pleural calcification]}
+  costophrenic blunting:
+    phrase: blunting of the costophrenic angle
+    terms: [blunting]
+    split: [blunted + sulcus]
+    paper: [costophrenic blunt]
+
+spine:
+  degenerative spine:
+    phrase: degenerative changes of the spine
+    terms: [degenerative (disc|disk) disease, (disc|disk) (space|) narrowing]
+    split: [degenerative + spine, arthritic + spine]
+    kinds:
+      spondylosis: {terms: [spondylotic], paper: [spondylosis]}
+      osteophytes:
+        phrase: spinal osteophytes
+        terms: [osteophytic, osteophytosis, syndesmophyte]
+        split: [spur + spine]
+        paper: [osteophyt]
+      endplate change:
+        phrase: degenerative endplate changes
+        terms: [(degenerative|) (endplate|end plate) (change|sclerosis)]
+        paper: [endplate change]
+  dish:
+    phrase: diffuse idiopathic skeletal hyperostosis
+    terms: [(diffuse idiopathic skeletal|) hyperostosis]
+  scoliosis:
+    terms: [scoliotic, kyphoscoliosis, rotoscoliosis]
+    paper: [scoliosis]
+    kinds:
+      dextroscoliosis:
+        terms: [dextrocurvature, dextroconvex, dextroscoliotic, dextro (scoliosis|curvature)]
+        paper: [dextroscoliosis, dextrocurvature]
+      levoscoliosis:
+        terms: [levocurvature, levoconvex, levoscoliotic, levo (scoliosis|curvature)]
+        paper: [levoscoliosis, levocurvature]
+      spinal curvature: {terms: [curvature], split: [curved + spine], paper: [curvature]}
+  kyphosis: {terms: [kyphotic (curvature|deformity|)]}
+  vertebral deformity:
+    phrase: vertebral compression deformity
+    terms: [(wedge|compression|wedge shaped) deformity, wedging, vertebral (body|) (height loss|collapse),
+            loss of vertebral (body|) height]
+    split: [deformed + spine]
+  spinal fusion:
+    split: [fused + spine]
+    paper: [spine fusion, cervical fusion]
+  vertebroplasty: {terms: [kyphoplasty, vertebral augmentation]}
+
+bone:
+  fracture:
+    terms: [fractured, fx]
+    paper: [fracture]
+    kinds:
+      rib fracture: {terms: [(fractured|broken) rib]}
+      clavicle fracture: {terms: [clavicular fracture]}
+      vertebral fracture: {category: spine, terms: [(compression|wedge|burst|vertebral body) fracture]}
+      fracture-dislocation: {terms: [fracturedislocation], paper: [fracturedislocation]}
+  dislocation: {terms: [dislocated, subluxation]}
+  joint widening:
+    phrase: widening of the acromioclavicular joint
+    split: [widened + joint]
+    paper: [acromioclavicular widen, coracoclavicular widen]
+  degenerative change:
+    phrase: degenerative changes
+    terms: [degenerative (disease|)]
+    paper: [degenerative]
+    kinds:
+      arthritis:
+        terms: [arthritis, arthritic (change|), osteoarthritis, arthropathy, djd, degenerative joint disease]
+        split: [degenerative + joint, arthritic + joint]
+        paper: [arthritic]
+  joint effusion: {split: [effusion + joint]}
+  osteopenia:
+    terms: [osteopenic, osteoporosis, osteoporotic, demineralization, demineralized,
+            (decreased|low|reduced) bone (mineral|) density]
+    paper: [osteopenia, demineralization]
+  deformity:
+    phrase: bony deformity
+    terms: [deformity]
+    split: [deformed + bone]
+    paper: [deformity]
+    kinds:
+      pectus deformity: {terms: [pectus (excavatum|carinatum|) (deformity|)]}
+      cortical irregularity: {split: [irregular + bone], paper: [irregularity]}
+  bone lesion:
+    terms: [(lytic|sclerotic|blastic|expansile|destructive) (lesion|focus), (bone|bony|osseous) destruction, bone island]
+    split: [lesion + bone]
+    paper: [bone lesion, rib lesion]
+  costochondral calcification: {split: [calcified + cartilage], paper: [costochondral calcification]}
+
+other:
+  catheter, tube or device:
+    phrase: medical device
+    terms: [(medical|support|implanted|) device, loop recorder, stimulator, neurostimulator, occluder,
+            (balloon|intrathecal) pump, lvad]
+    kinds:
+      catheter:
+        terms: [(vp|ventriculoperitoneal) shunt, shunt (catheter|tubing), swan ganz (catheter|)]
+        kinds:
+          central venous catheter:
+            terms: [(central|central venous|jugular|ij|subclavian|dialysis|venous) (line|catheter), cvc]
+            kinds:
+              picc:
+                phrase: peripherally inserted central catheter
+                terms: [(picc|pic) (line|catheter), peripherally inserted central (venous|) catheter]
+                paper: [picc]
+              chest port: {terms: [port, mediport, portacath, port a cath]}
+      tube:
+        phrase: indwelling tube
+        terms: [tubing, drain]
+        paper: [tube]
+        kinds:
+          endotracheal tube: {terms: [et tube, ett, intubated]}
+          tracheostomy tube: {terms: [tracheostomy]}
+          enteric tube: {terms: [(nasogastric|ng|orogastric|og|feeding|dobhoff|gastrostomy) tube, ngt]}
+          chest tube: {terms: [(thoracostomy|pleural) (tube|drain), (chest|intercostal) drain, pigtail (catheter|)]}
+      pacemaker:
+        terms: [pacer, pacing (lead|wire|device), (pacemaker|cardiac|pulse) generator, pacemaker (lead|device)]
+        kinds:
+          defibrillator: {terms: [icd, aicd]}
+      valve replacement:
+        phrase: prosthetic heart valve
+        terms: [(prosthetic|artificial|mechanical) (heart|cardiac|aortic|mitral|) valve,
+                (aortic|mitral|) (valve|valvular) (prosthesis|replacement), tavr, annuloplasty]
+        paper: [valve replacement]
+  postsurgical change:
+    phrase: postsurgical changes
+    terms: [(postsurgical|postoperative|post surgical|post operative|postop) (change|), surgical change]
+    paper: [postsurgical]
+    kinds:
+      sternotomy: {phrase: sternotomy changes, terms: [(sternotomy|sternal) wire], paper: [sternotomy]}
+      bypass graft:
+        phrase: coronary artery bypass grafting
+        terms: [cabg, (coronary|) (artery|) bypass (graft|grafting|surgery)]
+      thoracotomy: {phrase: thoracotomy changes, paper: [thoracotomy]}
+      lung resection: {terms: [lobectomy, pneumonectomy, wedge resection]}
+      mastectomy: {terms: [lumpectomy]}
+      surgical clips: {terms: [clip, (surgical|) staple, suture (line|material|)], paper: [clip]}
+      stent: {}
+      orthopedic hardware: {terms: [hardware, arthroplasty, orif, screw, (spinal|fixation|harrington) rod]}
+      breast implant: {terms: [breast (prosthesis|augmentation)]}
+  foreign body:
+    terms: [foreign (object|material), bullet, shrapnel, (metallic|ballistic) fragment, piercing]
+    paper: [foreign]
+  artifact: {terms: [artefact, artifactual], paper: [artifact]}
+  nipple shadow: {}
+  calcification:
+    terms: [calcinosis]
+    paper: [calcinosis]
+    kinds:
+      breast calcification: {split: [calcified + breast], paper: [breast calcification]}
+      abdominal calcification:
+        terms: [gallstone, cholelithiasis]
+        split: [calcified + abdomen]
+        paper: [hemiabdomen calcification]
+  pneumoperitoneum:
+    critical: true
+    terms: [free (intraperitoneal|subdiaphragmatic|intra abdominal|) (air|gas), (intraperitoneal|subdiaphragmatic) (free|) (air|gas)]
+    paper: [pneumoperitoneum]
+  subcutaneous emphysema:
+    terms: [(subcutaneous|soft tissue) (air|gas), surgical emphysema]
+    split: [emphysema + soft tissue]
+  soft tissue swelling: {split: [swollen + soft tissue]}

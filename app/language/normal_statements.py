@@ -1,0 +1,86 @@
+"""The regions that a sentence calls normal as a whole."""
+
+import re
+
+from app.language.graph import REGIONS, Region
+
+_SUBJECTS: dict[tuple[Region, ...], str] = {
+    ("heart", "mediastinum"): r"cardio[\s-]?mediastin\w+",
+    ("heart", "lungs"): r"cardio[\s-]?pulmonary",
+    ("heart",): r"heart|cardiac",
+    ("mediastinum",): r"mediastin\w+",
+    ("lungs",): r"lungs?(?!\s+(?:volume|base|apex|apices))|pulmonary(?=\s+(?:parench|disease|abnorm"
+    r"|process|finding))",
+    ("pleura",): r"pleurae?|pleural(?=\s+(?:space|surface|abnorm|disease))",
+    ("bones",): r"bones?|bony|osseous|skelet\w+|musculoskeletal",
+    REGIONS[
+        :4
+    ]: r"(?:chest|exam\w*|study|radiographs?|intrathoracic|thoracic(?=\s+(?:abnorm|process)))"
+    r"(?!\s+(?:wall|tube))",
+}
+_REGIONS_OF = list(_SUBJECTS)
+_SUBJECT = re.compile("|".join(rf"\b({pattern})\b" for pattern in _SUBJECTS.values()))
+_CLAUSE_END = re.compile(r"[;.!?]|\b(?:but|however|although|though|while|whereas)\b")
+_VERDICT = re.compile(
+    r"\b(?:(?P<hedged>(?:not|no\s+longer|top|high|upper\s+limits?\s+of|than)[\s-]+(?:normal|clear)"
+    r"|clear\s+of|(?:clear|normal)\s+evidence)"
+    r"|(?P<normal>normal|unremarkable|clear|intact|negative(?!\s+for)|wnl|not\s+enlarged)"
+    r"|(?P<other>enlarged|widened|stable|unchanged|prominent|hyper\w+|hypo\w+|tortuous|low"
+    r"|obscured|demineralized|osteopenic))\b"
+)
+_NOTHING_WRONG = re.compile(
+    r"\b(?:no|without|negative\s+for|free\s+of)\b([\w\s,/-]{0,80}?)"
+    r"\b(?:abnormalit(?:y|ies)|disease|process(?:es)?|findings?|pathology)\b"
+    r"(\s+(?:of|in)\s+the\s+\w+)?"
+)
+_EXCEPTION = re.compile(
+    r"\b(?:otherwise|other|except|exception|apart\s+from|aside\s+from|remain(?:der|ing)|rest\s+of"
+    r"|elsewhere|additional|new)\b"
+)
+_LEAD_END = re.compile(r"\b(?:with|without|no|the\s+\w+\s+(?:is|are))\b")
+_ONE_PART = re.compile(r"\b(?:left|right|upper|lower)\s+$")
+
+
+def regions_called_normal(sentence: str) -> frozenset[Region]:
+    """For example, "The lungs are clear" gives the lungs, and "No acute bony abnormality" the bones.
+
+    A statement about one side, one that makes an exception ("otherwise clear") and the denial of
+    one finding ("no effusion") call no region normal.
+    """
+    regions: set[Region] = set()
+    for clause in _CLAUSE_END.split(sentence.lower()):
+        if _EXCEPTION.search(clause):
+            continue
+        for denial in _NOTHING_WRONG.finditer(clause):
+            regions.update(_subjects(clause, *denial.span()))
+        regions.update(_with_normal_verdict(clause))
+    return frozenset(regions)
+
+
+def _with_normal_verdict(clause: str) -> list[Region]:
+    regions: list[Region] = []
+    verdicts = list(_VERDICT.finditer(clause))
+    start = 0
+    for index, verdict in enumerate(verdicts):
+        subjects = _subjects(clause, start, verdict.start())
+        is_last = index + 1 == len(verdicts)
+        end = len(clause) if is_last else verdicts[index + 1].start()
+        if not subjects and _SUBJECT.match(clause, verdict.end() + 1):
+            # The verdict leads: "Normal heart size and mediastinum".
+            stop = _LEAD_END.search(clause, verdict.end(), end)
+            start = stop.start() if stop else end
+            subjects = _subjects(clause, verdict.end(), start)
+        elif subjects or verdict.lastgroup != "other":
+            start = verdict.end()
+        if verdict.lastgroup == "normal":
+            regions += subjects
+    return regions
+
+
+def _subjects(clause: str, start: int, end: int) -> list[Region]:
+    return [
+        region
+        for subject in _SUBJECT.finditer(clause, start, end)
+        if not _ONE_PART.search(clause, max(subject.start() - 8, 0), subject.start())
+        for region in _REGIONS_OF[(subject.lastindex or 1) - 1]
+    ]

@@ -1,0 +1,156 @@
+"""Turns a sentence's hits into findings, joining the halves of split phrases."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from app.language.cues import Cue
+from app.language.graph import Finding
+from app.language.lexicon import Hit
+
+_REACH = 10
+"""The most words between the halves. It also keeps the work linear."""
+_BARRIERS = frozenset({Cue.TURN, Cue.NORMAL, Cue.SETS_ASIDE})
+_JOINERS = frozenset({Cue.COMMA, Cue.AND, Cue.OR, Cue.WITH})
+_LIST_JOINERS = frozenset({Cue.COMMA, Cue.AND, Cue.OR})
+_PREPOSITIONS = frozenset(
+    "of in within at throughout along over overlying involving to near on affecting".split()
+)
+
+
+@dataclass(slots=True)
+class Phrase:
+    """A finding in a sentence. Its numbers count hits."""
+
+    finding: Finding
+    head: int
+    first: int
+    last: int
+    subject: int | None = None
+    """The site, where a verb stands between it and the head: "the heart is enlarged"."""
+
+
+def find_phrases(hits: Sequence[Hit], words: Sequence[str]) -> list[Phrase]:
+    """In the order of the text, and without overlap."""
+    phrases: list[Phrase] = []
+    links: list[tuple[Phrase, int]] = []
+    for index, (_, _, entry) in enumerate(hits):
+        if entry.by_site and (link := _best_site(hits, words, index)):
+            _, site, finding, verb = link
+            phrase = Phrase(finding, index, index, index, site if verb else None)
+            phrases.append(phrase)
+            links.append((phrase, site))
+        elif entry.finding:
+            phrases.append(Phrase(entry.finding, index, index, index))
+    if not links:
+        return phrases
+    taken = {phrase.head for phrase in phrases}
+    for phrase, site in links:
+        span = range(site, phrase.head) if site < phrase.head else range(phrase.head + 1, site + 1)
+        if taken.isdisjoint(span):
+            taken.update(span)
+            phrase.first, phrase.last = min(site, phrase.head), max(site, phrase.head)
+        listed = _listed_site(hits, phrase, site)
+        if listed and listed.first not in taken:
+            taken.add(listed.first)
+            phrases.append(listed)
+    phrases.sort(key=lambda phrase: phrase.first)
+    return phrases
+
+
+def _finding_at(hits: Sequence[Hit], head: int, site: int) -> Finding | None:
+    by_site = hits[head][2].by_site
+    for name in hits[site][2].sites:
+        if name in by_site:
+            return by_site[name]
+    return None
+
+
+_Link = tuple[float, int, Finding, bool]
+"""Cost, the site's hit, the finding, and whether a verb stands between the halves."""
+
+
+def _best_site(hits: Sequence[Hit], words: Sequence[str], head: int) -> _Link | None:
+    before = _site_before(hits, words, head)
+    if before and before[0] == 0:
+        return before
+    after = _site_after(hits, words, head)
+    if before and after:
+        return before if before[0] <= after[0] else after
+    return before or after
+
+
+def _site_before(hits: Sequence[Hit], words: Sequence[str], head: int) -> _Link | None:
+    start, end, head_entry = hits[head]
+    # In "enlarged thyroid" the head describes the next word, not anything before it.
+    describes_next = (
+        head + 1 < len(hits)
+        and hits[head + 1][0] == end
+        and not hits[head + 1][2].cue
+        and not head_entry.finding
+    )
+    verb, joiners = False, 0
+    for index in range(head - 1, -1, -1):
+        _, site_end, entry = hits[index]
+        gap = start - site_end
+        if gap > _REACH or entry.cue in _BARRIERS:
+            break
+        if entry.sites and (finding := _finding_at(hits, head, index)):
+            if gap and describes_next:
+                break
+            if joiners and head_entry.finding and not verb:
+                break
+            return (min(gap, 1.5) if verb else gap) + 3 * joiners, index, finding, verb
+        if entry.cue is Cue.VERB:
+            verb = True
+        elif entry.cue in _JOINERS:
+            joiners += not verb
+        elif entry.finding and head_entry.finding:
+            break
+    return None
+
+
+def _site_after(hits: Sequence[Hit], words: Sequence[str], head: int) -> _Link | None:
+    _, end, head_entry = hits[head]
+    joiners = 0
+    for index in range(head + 1, len(hits)):
+        site_start, _, entry = hits[index]
+        gap = site_start - end
+        if gap > _REACH or entry.cue in _BARRIERS:
+            break
+        if entry.sites and (finding := _finding_at(hits, head, index)):
+            located = not _PREPOSITIONS.isdisjoint(words[end:site_start])
+            if gap and head_entry.finding and not located:
+                break
+            return (
+                (min(gap, 1) if words[end] == "of" else gap / 2) + 3 * joiners,
+                index,
+                finding,
+                False,
+            )
+        if entry.cue in _JOINERS:
+            joiners += 1
+        elif entry.finding and not head_entry.finding and not joiners:
+            break
+    return None
+
+
+def _listed_site(hits: Sequence[Hit], phrase: Phrase, site: int) -> Phrase | None:
+    """A second site that shares the head: "degenerative changes of the shoulders and spine"."""
+    step = 1 if site > phrase.head else -1
+    joiner, other = site + step, site + 2 * step
+    if not 0 <= other < len(hits) or hits[joiner][2].cue not in (Cue.AND, Cue.OR):
+        return None
+    finding = _finding_at(hits, phrase.head, other)
+    if (
+        finding is None
+        or finding.group == phrase.finding.group
+        and finding.parent == phrase.finding.parent
+    ):
+        return None
+    if abs(hits[other][0] - hits[joiner][0]) > 3:
+        return None
+    if step == 1 and other + 1 < len(hits):
+        beyond = hits[other + 1][2]
+        if beyond.cue in (Cue.VERB, Cue.NORMAL) or beyond.finding or beyond.by_site:
+            return None
+    return Phrase(finding, phrase.head, other, other, phrase.subject)

@@ -1,0 +1,115 @@
+"""Words and sentences of a report, with their places in the original text."""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from itertools import product
+
+TOKEN = re.compile(r"[^\W\d_]+|\d+(?:[.,]\d+)*|[,;:?/()]")
+"""Hyphens and apostrophes only separate, so "air-space" reads as "air space"."""
+
+_IRREGULAR = {
+    "pneumothoraces": "pneumothorax",
+    "pneumothoraxes": "pneumothorax",
+    "hemothoraces": "hemothorax",
+    "hydropneumothoraces": "hydropneumothorax",
+    "granulomata": "granuloma",
+    "bullae": "bulla",
+    "vertebrae": "vertebra",
+    "pleurae": "pleura",
+    "hila": "hilum",
+    "hilus": "hilum",
+    "atria": "atrium",
+    "sulci": "sulcus",
+    "foci": "focus",
+    "apices": "apex",
+    "prostheses": "prosthesis",
+    "tumour": "tumor",
+    "tumours": "tumor",
+}
+_BRITISH = re.compile(r"^o(?=edem|esoph)|(?<=h)a(?=em)|(?<=p)a(?=edic)|(?<=l)a(?=evo)")
+
+_STOP = re.compile(
+    r"""[.!?](?:
+        (?<=\d\.)(?=\d)(?P<decimal>)
+      | (?<=\s\.)(?=\d)(?P<fraction>)
+      | (?:(?<=\bvs\.)|(?<=\bdr\.)|(?<=\bapprox\.)|(?<=\b[ap]\.)(?=m\b)|(?<=\be\.)(?=g\b)
+          |(?<=\bi\.)(?=e\b)|(?<=\be\.g\.)|(?<=\bi\.e\.))(?P<abbreviation>)
+      | (?:(?<=^\?)|(?<=[\s(]\?))(?=\ ?[a-z])(?P<query>)
+      | [.!?]*
+    )|\n\s*""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_UNFINISHED = re.compile(
+    r"(?:[,/]|\b(?:no|not|or|nor|and|of|for|to|the|a|an|in|is|are|be|with|without|focal|acute"
+    r"|pleural|pulmonary|large|definite|significant|evidence|been|has|have))\s*$",
+    re.IGNORECASE,
+)
+_WRAP_WIDTH = 60
+_LETTER = re.compile(r"[^\W\d_]")
+
+
+@lru_cache(maxsize=20_000)
+def stem(token: str) -> str:
+    """One spelling for a word's cases, plurals and British forms. Not always a real word."""
+    word = _BRITISH.sub("", token.lower()).replace("isation", "ization").replace("ised", "ized")
+    if word in _IRREGULAR:
+        return _IRREGULAR[word]
+    if len(word) <= 3 or not word.endswith("s") or word.endswith(("ss", "us", "is")):
+        return word
+    if word.endswith("ies"):
+        return word[:-3] + "y"
+    return word[:-2] if word.endswith("sses") else word[:-1]
+
+
+def key_of(phrase: str) -> tuple[str, ...]:
+    """Equal for two phrases that the labeler cannot tell apart."""
+    return tuple(map(stem, TOKEN.findall(phrase)))
+
+
+def expand(patterns: Iterable[str]) -> tuple[str, ...]:
+    """Every wording of the patterns: "(a|b|) c" is "a c", "b c" and "c"."""
+    wordings = (
+        " ".join(" ".join(choice).split())
+        for pattern in patterns
+        for choice in product(*(part.split("|") for part in re.split(r"[()]", pattern)))
+    )
+    return tuple(dict.fromkeys(wordings))
+
+
+def sentence_spans(text: str) -> Iterator[tuple[int, int]]:
+    """Start and end of each sentence, without the space around it. List numbers are left out."""
+    start = 0
+    for end in (*_sentence_ends(text), len(text)):
+        if _LETTER.search(text, start, end):
+            piece = text[start:end]
+            yield end - len(piece.lstrip()), start + len(piece.rstrip())
+        start = end
+
+
+def _sentence_ends(text: str) -> Iterator[int]:
+    line_start = 0
+    for stop in _STOP.finditer(text):
+        if stop[0][0] == "\n":
+            if not _is_wrapped(text, line_start, stop):
+                yield stop.end()
+            line_start = stop.end()
+        elif stop.lastgroup is None:
+            yield stop.end()
+
+
+def _is_wrapped(text: str, line_start: int, line_break: re.Match[str]) -> bool:
+    """Whether a line break falls inside a sentence: some systems wrap, some people type lists."""
+    start, end = line_break.span()
+    following = text[end : end + 2]
+    if line_break[0].count("\n") > 1 or not following[:1].isalnum():
+        return False
+    tail = text[max(line_start, start - 20) : start]
+    if _UNFINISHED.search(tail):
+        return True
+    if tail.rstrip().endswith(":"):
+        return True
+    if start - line_start >= _WRAP_WIDTH:
+        return not (following.istitle() or following[1:] in (".", ")"))
+    # A short line that began with a capital goes on if the next does not.
+    return following[0].islower() and not text[line_start].islower()
