@@ -7,6 +7,12 @@ from numpy.typing import NDArray
 from PIL import Image
 
 PICTURE_SIZE = 256
+PREPROCESSING: dict[str, int | str] = {
+    "size": PICTURE_SIZE,
+    "resize": "squash, Lanczos",
+    "contrast": "standardised centre",
+}
+"""What a bundle records about its inputs. Change it with any change to this module's results."""
 
 Picture = NDArray[np.uint8]
 """A square grey picture of `PICTURE_SIZE`, bone bright."""

@@ -86,3 +86,8 @@ class Manifest(_Part):
     """The data, the command and the settings that made the bundle."""
     evaluation: dict[str, Any] | None = None
     """The bundle's recorded evaluation, as `app.evaluation` serialises one."""
+
+    def operating_point(self, name: str | None = None) -> OperatingPoint:
+        """The default stands in for a name that was chosen under another bundle."""
+        points = {point.name: point for point in self.operating_points}
+        return points.get(name or "", points[self.default_operating_point])

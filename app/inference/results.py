@@ -25,7 +25,7 @@ class Inspection:
     looks_mirrored: bool
     """Only ever true of a frontal. The picture is not flipped, as dextrocardia is real."""
     logits: NDArray[np.float32]
-    """Uncalibrated evidence: [frontal or lateral reading, abnormal and then each finding]."""
+    """Uncalibrated evidence: for "abnormal", and then for each finding."""
     heat_maps: NDArray[np.float32]
     features: NDArray[np.float32]
 

@@ -1,0 +1,140 @@
+"""The two-stage method: classify, plan and route, write, check, highlight."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from app.imaging.preprocess import PICTURE_SIZE, Picture
+from app.inference.batching import Batcher
+from app.inference.bundle import CLASSIFIER_FILE, GENERATOR_FILES, Bundle, read_bundle
+from app.inference.classifier import Classifier
+from app.inference.decoding import onnx_decoder
+from app.inference.manifest import OperatingPoint
+from app.inference.plan import Plan, Planner
+from app.inference.results import Draft, Inspection, ScoredFinding, View
+from app.inference.sessions import DeviceChoice, Session
+from app.inference.writer import Report, Writer, study_features
+from app.language.graph import load_graph
+from app.language.labeler import Labeler
+
+_MOST_IN_A_BATCH = 64
+
+Views = tuple[Inspection, Inspection | None]
+"""A frontal, and perhaps its lateral."""
+
+
+@dataclass(frozen=True)
+class _Brief:
+    """What a generator is given."""
+
+    features: NDArray[np.float32]
+    plan: Plan
+
+
+class Pipeline:
+    """Threads may share one. Their pictures and their reports are then batched together."""
+
+    def __init__(self, bundle: Bundle, device: DeviceChoice) -> None:
+        self.manifest = manifest = bundle.manifest
+        session = Session(bundle.models[CLASSIFIER_FILE], device, threaded=True)
+        self.device = session.device
+        self._generators = {
+            route: onnx_decoder(Session(bundle.models[name], self.device, threaded=False))
+            for route, name in GENERATOR_FILES.items()
+        }
+        self._graph = load_graph()
+        self._labeler = Labeler(self._graph)
+        self._planner = Planner(manifest.abnormal, manifest.findings, self._graph)
+        self._writer = Writer(manifest.writing, self._planner.names, self._labeler)
+        self._inspect = Batcher(
+            Classifier(session, manifest.picture_checks).inspect, _MOST_IN_A_BATCH
+        )
+        self._write = Batcher(self._write_routed, _MOST_IN_A_BATCH)
+        self.not_assessed = [g for g in self._graph.groups if g not in self._planner.assessed]
+
+    @classmethod
+    def load(cls, folder: Path, device: DeviceChoice = "auto") -> "Pipeline":
+        pipeline = cls(read_bundle(folder), device)
+        pipeline._warm_up()
+        return pipeline
+
+    def inspect(self, pictures: Sequence[Picture]) -> list[Inspection]:
+        return self._inspect(pictures)
+
+    def draft(
+        self, frontal: Inspection, lateral: Inspection | None, operating_point: str | None = None
+    ) -> Draft:
+        return self.draft_many([(frontal, lateral)], operating_point)[0]
+
+    def draft_many(
+        self, studies: Sequence[Views], operating_point: str | None = None
+    ) -> list[Draft]:
+        started = time.perf_counter()
+        point = self.manifest.operating_point(operating_point)
+        scores = [self._planner.probabilities(f.logits, la and la.logits) for f, la in studies]
+        briefs = [
+            _Brief(study_features(f.features, la and la.features), self._planner.plan(own, point))
+            for (f, la), own in zip(studies, scores, strict=True)
+        ]
+        reports = self._write(briefs)
+        each_ms = (time.perf_counter() - started) * 1000 / max(len(studies), 1)
+        return [
+            Draft(
+                route=brief.plan.route,
+                abnormal_probability=float(own[0]),
+                findings_text=report.findings,
+                impression_text=report.impression,
+                findings_mentions=self._labeler.mentions(report.findings),
+                impression_mentions=self._labeler.mentions(report.impression),
+                findings=self._scored(own, brief.plan, point),
+                not_assessed=self.not_assessed,
+                heat_maps=self._heat_maps(views),
+                generate_ms=each_ms,
+            )
+            for views, own, brief, report in zip(studies, scores, briefs, reports, strict=True)
+        ]
+
+    def _write_routed(self, briefs: Sequence[_Brief]) -> list[Report]:
+        reports: dict[int, Report] = {}
+        for route, generator in self._generators.items():
+            if routed := [i for i, brief in enumerate(briefs) if brief.plan.route == route]:
+                features = np.stack([briefs[i].features for i in routed])
+                written = self._writer.write(generator, features, [briefs[i].plan for i in routed])
+                reports.update(zip(routed, written, strict=True))
+        return [reports[i] for i in range(len(briefs))]
+
+    def _scored(
+        self, probabilities: NDArray[np.float64], plan: Plan, point: OperatingPoint
+    ) -> list[ScoredFinding]:
+        flagged = {a for name in plan.stated for a in (name, *self._graph.ancestors(name))}
+        scored = [
+            ScoredFinding(
+                name,
+                self._graph.findings[name].group,
+                value,
+                point.thresholds[name],
+                name in flagged,
+            )
+            for name, value in zip(self._planner.names, probabilities[1:].tolist(), strict=True)
+            if name in plan.assessed
+        ]
+        return sorted(scored, key=lambda finding: -finding.probability)
+
+    def _heat_maps(self, views: Views) -> dict[str, dict[View, NDArray[np.float32]]]:
+        named: dict[View, Inspection | None] = {"frontal": views[0], "lateral": views[1]}
+        return {
+            name: {view: seen.heat_maps[row] for view, seen in named.items() if seen}
+            for row, name in enumerate(self._planner.names, start=1)
+            if name in self._planner.assessed
+        }
+
+    def _warm_up(self) -> None:
+        """So that the first study does not pay for choosing kernels and reserving memory."""
+        [seen, _] = self.inspect([np.zeros((PICTURE_SIZE, PICTURE_SIZE), np.uint8)] * 2)
+        features = study_features(seen.features, None)
+        plans = [Plan(route, {}, frozenset(), frozenset()) for route in self._generators]
+        self._write([_Brief(features, plan) for plan in plans])

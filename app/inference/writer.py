@@ -1,0 +1,126 @@
+"""Has a generator write the reports of a batch of studies."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from app.inference.check import Check
+from app.inference.decoding import Decoder, beam_search
+from app.inference.manifest import Writing
+from app.inference.plan import Plan
+from app.inference.slots import (
+    IMPRESSION,
+    WHOLE_REPORT,
+    FindingSlot,
+    Slot,
+    plain_sentence,
+    slots_of,
+)
+from app.language.labeler import Labeler
+from app.language.tokenizer import Tokenizer, join_tokens
+
+# True of any disease-free draft, even where some region could not be assessed.
+_NOTHING_FLAGGED = "No abnormality is detected among the assessed findings."
+
+
+@dataclass(frozen=True)
+class Report:
+    findings: str
+    impression: str
+
+
+def study_features(
+    frontal: NDArray[np.float32], lateral: NDArray[np.float32] | None
+) -> NDArray[np.float32]:
+    """Both views' patches in a row. A missing lateral is zeros."""
+    return np.concatenate([frontal, np.zeros_like(frontal) if lateral is None else lateral])
+
+
+def plan_vector(plan: Plan, names: Sequence[str]) -> NDArray[np.float32]:
+    return np.array([name in plan.suspected for name in names], np.float32)
+
+
+class Writer:
+    def __init__(self, writing: Writing, names: Sequence[str], labeler: Labeler) -> None:
+        self._writing = writing
+        self._names = names
+        self._graph = labeler.graph
+        self._check = Check(labeler)
+        self._tokenizer = Tokenizer(writing.vocabulary)
+
+    def write(
+        self, decoder: Decoder, features: NDArray[np.float32], plans: Sequence[Plan]
+    ) -> list[Report]:
+        if not self._writing.planned:
+            written = self._candidates(decoder, features, plans, [[WHOLE_REPORT]] * len(plans))
+            return [_whole_report(candidates[WHOLE_REPORT][0]) for candidates in written]
+        slots = [slots_of(plan, self._graph) for plan in plans]
+        prompts = [
+            [slot.prompt for slot in own] + ([] if plan.stated else [IMPRESSION])
+            for own, plan in zip(slots, plans, strict=True)
+        ]
+        written = self._candidates(decoder, features, plans, prompts)
+        return [
+            Report(self._findings(own, plan, candidates), self._impression(plan, candidates))
+            for own, plan, candidates in zip(slots, plans, written, strict=True)
+        ]
+
+    def _candidates(
+        self,
+        decoder: Decoder,
+        features: NDArray[np.float32],
+        plans: Sequence[Plan],
+        prompts: Sequence[Sequence[str]],
+    ) -> list[dict[str, list[str]]]:
+        """For each study, the texts that continue each prompt, best first."""
+        ids = np.zeros((len(plans), max(map(len, prompts))), np.int64)
+        for row, own in zip(ids, prompts, strict=True):
+            row[: len(own)] = [self._tokenizer.ids.get(prompt, 0) for prompt in own]
+        vectors = np.stack([plan_vector(plan, self._names) for plan in plans])
+        step = decoder(features, vectors, ids.size * self._writing.beam_width)
+        return [
+            {
+                prompt: [join_tokens(self._tokenizer.decode(tokens)) for tokens in beam]
+                for prompt, beam in zip(own, beams, strict=False)
+            }
+            for own, beams in zip(
+                prompts, beam_search(step, ids, self._writing).tolist(), strict=True
+            )
+        ]
+
+    def _findings(self, slots: list[Slot], plan: Plan, candidates: dict[str, list[str]]) -> str:
+        sentences: list[str] = []
+        claimed: set[str] = set()
+        for slot in slots:
+            if isinstance(slot, FindingSlot):
+                agreeing = (
+                    text
+                    for text in candidates[slot.prompt]
+                    if self._check.states(text, slot.finding, slot.status)
+                )
+                sentences.append(next(agreeing, plain_sentence(slot, self._graph)))
+                continue
+            for text in candidates[slot.prompt]:
+                claims = self._check.read(text).claims
+                if self._check.reassures(text, plan) and not claims & claimed:
+                    sentences.append(text)
+                    claimed |= claims
+                    break
+        return " ".join(sentences) or _NOTHING_FLAGGED
+
+    def _impression(self, plan: Plan, candidates: dict[str, list[str]]) -> str:
+        if not plan.stated:
+            agreeing = (t for t in candidates[IMPRESSION] if self._check.reassures(t, plan))
+            return next(agreeing, _NOTHING_FLAGGED)
+        urgent_first = sorted(plan.stated, key=lambda name: not self._graph.findings[name].critical)
+        return " ".join(
+            plain_sentence(FindingSlot(name, plan.stated[name]), self._graph)
+            for name in urgent_first
+        )
+
+
+def _whole_report(text: str) -> Report:
+    findings, _, impression = text.partition(IMPRESSION)
+    return Report(findings.strip(), join_tokens(impression.replace(IMPRESSION, "").split()))

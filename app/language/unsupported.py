@@ -1,0 +1,45 @@
+"""Words that a draft must not hold, because two pictures and our classifier cannot vouch for them.
+
+Training text is cleaned of them, and each generated sentence is checked for them.
+"""
+
+import re
+
+COMPARISON = (
+    r"stable|stabl[ey]|stability|unchanged|again|persistent(?:ly)?|continued|new(?:ly)?|interval"
+    r"|redemonstrated|known|previously|prior|residual|old|remote|chronic|healed|healing"
+)
+SEVERITY = (
+    r"mild(?:ly)?|minimal(?:ly)?|minor|slight(?:ly)?|small|tiny|trace|subtle|moderate(?:ly)?"
+    r"|severe(?:ly)?|marked(?:ly)?|large|massive|extensive|advanced|borderline|very|somewhat|some"
+    r"|significant(?:ly)?|sizable|sizeable|relatively|rather|moderate-sized?|faint|dense(?:ly)?"
+)
+EXTENT = (
+    r"diffuse(?:ly)?|scattered|multiple|multilevel|several|few|numerous|single|two|three|patchy"
+    r"|streaky|linear|bandlike|strandy|round(?:ed)?|vague|ill-defined|subsegmental|discoid"
+    r"|platelike|punctate|subcentimeter|flowing|bridging|s-shaped"
+)
+PLACE = (
+    r"(?:left|right)(?:[- ]sided|ward)?|bilateral(?:ly)?|both|(?:bi)?bas(?:ilar|al)|(?:bi)?apical"
+    r"|upper|lower|mid|middle|lingular?|(?:peri|infra|supra)hilar|retrocardiac|anterior(?:ly)?"
+    r"|posterior(?:ly)?|medial(?:ly)?|lateral(?:ly)?|superior(?:ly)?|inferior(?:ly)?|central"
+    r"|lobes?|bases?|apex|apices|midlung|midthoracic|(?:dextro|levo)\w*"
+)
+_BEYOND_THE_PICTURES = (
+    r"x{2,}|unk|\w*\d\w*|[cm]m|centimeters?|millimeters?|measur\w+|previous|compar\w+|since|than"
+    r"|remains?|remained|persists?|continues?|still|now|today|improv\w+|wors\w+|resol\w+|progress\w+"
+    r"|increasing|decreasing|develop\w+|similar|change in|changed|longer|removed|removal|redemonstr\w+"
+    r"|history|patient|clinical\w*|age|recommend\w*|correlat\w+|follow\w*|ct|exams?|examinations?"
+    r"|stud(?:y|ies)|views?|radiographs?|images?|films?|projections?|frontal|pa|ap|portable"
+    r"|techni\w+|rotat\w+|otherwise|other|additional|also|remainder|remaining|specifically|this"
+    r"|these|which|it|they|tip|however"
+)
+_UNSUPPORTED = re.compile(
+    rf"\b(?:{COMPARISON}|{SEVERITY}|{EXTENT}|{PLACE}|{_BEYOND_THE_PICTURES})\b", re.IGNORECASE
+)
+
+
+def is_supportable(sentence: str) -> bool:
+    """No comparison, measurement, history, placeholder, side, place or grade, and no word that
+    leans on another sentence."""
+    return not _UNSUPPORTED.search(sentence)
