@@ -1,0 +1,1 @@
+"""Real servers for tests, each on free loopback ports. `.ci/install-services` installs them."""
