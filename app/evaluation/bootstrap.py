@@ -1,0 +1,51 @@
+"""95% intervals by resampling patients."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from typing import TypeVar
+
+import numpy as np
+
+from app.evaluation.metrics import Values, Weights
+
+SAMPLES = 1000
+_WEIGHTS_AT_ONCE = 1_000_000
+
+Name = TypeVar("Name")
+Interval = tuple[float, float]
+
+
+def bootstrap(
+    score: Callable[[Weights], Mapping[Name, Values]], patients: Sequence[Hashable]
+) -> dict[Name, Values]:
+    """Each figure in every resample. One patient's studies are alike, so they are drawn together.
+
+    Seeded, so that the same drafts always get the same intervals.
+    """
+    numbers: dict[Hashable, int] = {}
+    patient_of_study = [numbers.setdefault(patient, len(numbers)) for patient in patients]
+    count = len(numbers)
+    random = np.random.default_rng(0)
+    step = max(1, _WEIGHTS_AT_ONCE // len(patients))
+    samples: dict[Name, list[Values]] = defaultdict(list)
+    for start in range(0, SAMPLES, step):
+        draws = random.integers(count, size=(min(step, SAMPLES - start), count))
+        times_drawn = np.array([np.bincount(draw, minlength=count) for draw in draws], dtype=float)
+        for name, values in score(times_drawn[:, patient_of_study]).items():
+            samples[name].append(values)
+    return {name: np.concatenate(parts) for name, parts in samples.items()}
+
+
+def interval(samples: Values, centre: float | None = None) -> Interval | None:
+    """The middle 95% of the resamples, or None if most of them leave the figure undefined.
+
+    A resample holds only about 63% of the patients, so it always shows fewer distinct findings.
+    Figures that count those pass their estimate as `centre`, which removes that bias.
+    """
+    defined = samples[~np.isnan(samples)]
+    if len(defined) < len(samples) / 2:
+        return None
+    if centre is not None:
+        defined = np.clip(defined + centre - np.median(defined), 0, 1)
+    low, high = np.percentile(defined, [2.5, 97.5])
+    return round(float(low), 4), round(float(high), 4)

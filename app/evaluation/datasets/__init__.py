@@ -1,0 +1,15 @@
+"""Reads the data sets that users have into one form, for training and evaluation alike."""
+
+from app.evaluation.datasets.layouts import load_dataset
+from app.evaluation.datasets.overlap import fingerprints, shared_with_training
+from app.evaluation.datasets.study import Dataset, DatasetError, Split, Study
+
+__all__ = [
+    "Dataset",
+    "DatasetError",
+    "Split",
+    "Study",
+    "fingerprints",
+    "load_dataset",
+    "shared_with_training",
+]

@@ -1,0 +1,120 @@
+"""Data sets in one CSV: a plain list of studies with reports, or an NIH-style label file."""
+
+import re
+from collections import defaultdict
+from dataclasses import replace
+from pathlib import Path
+
+from app.evaluation.datasets import cells
+from app.evaluation.datasets.images import ImageFinder
+from app.evaluation.datasets.labels import read_labels
+from app.evaluation.datasets.study import DatasetError, Split, Study
+from app.spreadsheet import Row, Table, read_table
+
+_STUDY = ("study", "study_id", "id", "uid", "accession", "accession_number")
+_PATIENT = ("patient", "patient_id", "subject", "subject_id", "mrn")
+_IMAGES = ("images", "image", "image_path", "image_index", "files", "file", "filename", "path")
+_FRONTAL = ("frontal", "frontal_image")
+_LATERAL = ("lateral", "lateral_image")
+_FINDINGS = ("findings", "report", "report_text", "text")
+_LABELS = ("labels", "label", "finding_labels")
+_VIEW = ("view", "view_position", "projection")
+_SEX = ("sex", "gender", "patient_sex", "patient_gender")
+_AGE = ("age", "patient_age")
+_COLUMNS = (*_STUDY, *_PATIENT, *_IMAGES, *_FRONTAL, *_FINDINGS, *_LABELS, "impression", "split")
+
+_NIH_FILE = re.compile(r"(\d{8})_\d{3}\.\w+")
+_HEADINGS = re.compile(r"\b(findings|impression)s?\s*:", re.IGNORECASE)
+
+
+def read_sheet(file: Path) -> Table:
+    table = read_table(file, _COLUMNS)
+    table.require(*_IMAGES, *_FRONTAL)
+    table.require(*_FINDINGS, "impression", *_LABELS)
+    return table
+
+
+def read_studies(table: Table, folder: Path, finder: ImageFinder) -> list[Study]:
+    """A study takes one row, or one row for each image."""
+    rows_by_study: dict[str, list[Row]] = defaultdict(list)
+    for row in table.rows:
+        study_id = row.get(*_STUDY) if table.has(*_STUDY) else row.get(*_FRONTAL, *_IMAGES)
+        if not study_id:
+            raise DatasetError(f"{row.place} names no study. Fill it in, or delete the row.")
+        rows_by_study[cells.read_id(study_id)].append(row)
+    nih_test_list = folder / "test_list.txt"
+    held_out = set(nih_test_list.read_text().split()) if nih_test_list.is_file() else None
+    studies = [
+        _study(study_id, rows, table, finder, held_out) for study_id, rows in rows_by_study.items()
+    ]
+    # Only a label that the file uses somewhere shows that its readers looked for that finding.
+    assessed = frozenset().union(*(study.labels or () for study in studies))
+    return [s if s.labels is None else replace(s, assessed=assessed) for s in studies]
+
+
+def _study(
+    study_id: str, rows: list[Row], table: Table, finder: ImageFinder, held_out: set[str] | None
+) -> Study:
+    def value(*columns: str) -> str:
+        filled = [row for row in rows if row.get(*columns)]
+        for row in filled[1:]:
+            if row.get(*columns) != filled[0].get(*columns):
+                raise DatasetError(
+                    f"{row.place} gives its study another {columns[0]} than {filled[0].place}. "
+                    "Make them agree, or give each study its own id."
+                )
+        return filled[0].get(*columns) if filled else ""
+
+    place = rows[0].place
+    frontal_names, lateral_names = _image_names(rows)
+    frontals, laterals = finder.find_all(frontal_names), finder.find_all(lateral_names)
+    nih = _NIH_FILE.fullmatch(Path(frontal_names[0]).name) if frontal_names else None
+    patient = str(int(nih[1])) if nih else cells.read_id(value(*_PATIENT)) or study_id
+    split: Split = cells.split_by_patient(patient)
+    if table.has("split"):
+        split = cells.read_split(value("split"), place)
+    elif held_out is not None:
+        split = "test" if study_id in held_out else "val" if split == "val" else "train"
+    findings, impression = _sections(value(*_FINDINGS))
+    impression = value("impression") or impression
+    has_labels = table.has(*_LABELS) and not (findings or impression)
+    projections = (cells.read_projection(row.get(*_VIEW)) for row in rows)
+    return Study(
+        id=study_id,
+        patient=patient,
+        split=split,
+        frontal=frontals[0] if frontals else None,
+        lateral=laterals[0] if laterals else None,
+        other_images=(*frontals[1:], *laterals[1:]),
+        findings=findings,
+        impression=impression,
+        labels=read_labels(value(*_LABELS), place) if has_labels else None,
+        sex=cells.read_sex(value(*_SEX)),
+        age=cells.read_age(value(*_AGE)),
+        projection=next(filter(None, projections), None),
+        source="nih" if nih else value("source", "site"),
+    )
+
+
+def _image_names(rows: list[Row]) -> tuple[list[str], list[str]]:
+    """Where the sheet gives no view, the frontal is taken to come first."""
+    frontals: list[str] = []
+    laterals: list[str] = []
+    for row in rows:
+        frontals += cells.read_list(row.get(*_FRONTAL))
+        laterals += cells.read_list(row.get(*_LATERAL))
+        names = cells.read_list(row.get(*_IMAGES))
+        view = row.get(*_VIEW) if len(names) == 1 else ""
+        for name in names:
+            lateral = cells.is_lateral(view) if view else bool(frontals)
+            (laterals if lateral else frontals).append(name)
+    return frontals, laterals
+
+
+def _sections(report: str) -> tuple[str, str]:
+    """Findings and impression of a whole report. History above "Findings:" is not a finding."""
+    before, *parts = _HEADINGS.split(report)
+    sections: dict[str, list[str]] = defaultdict(list)
+    for heading, text in zip(parts[::2], parts[1::2], strict=True):
+        sections[heading.casefold()].append(text.strip())
+    return " ".join(sections["findings"]) or before.strip(), " ".join(sections["impression"])
