@@ -2,12 +2,16 @@
 
 import errno
 import hashlib
+import io
 import os
 import re
+import shutil
+import tempfile
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import IO
 
 import fsspec
 from fsspec.implementations.local import LocalFileSystem
@@ -16,6 +20,7 @@ from app.errors import ChestscribeError
 
 # Random ids and hashes fit; a file name, a patient's name, a DICOM UID and ".." do not.
 _KEY = re.compile(r"[0-9a-z_-]{1,64}(/[0-9a-z_-]{1,64})*")
+_CHUNK_BYTES = 2**20
 
 
 class StoreUnavailableError(ChestscribeError):
@@ -52,20 +57,37 @@ class ImageStore:
         self._root: str = root.rstrip("/")
         self.folder = Path(root) if isinstance(self._files, LocalFileSystem) else None
 
-    def put(self, key: str, data: bytes) -> None:
+    def put(self, key: str, data: bytes | IO[bytes]) -> None:
         """On return the file survives a power cut. A reader sees all of it or none."""
         path = self._path(key)
+        source = io.BytesIO(data) if isinstance(data, bytes) else data
         with _explained():
             if self.folder:
-                _write_durably(Path(path), data)
+                _write_durably(Path(path), source)
             else:
-                self._files.pipe_file(path, data)
+                with self._files.open(path, "wb") as target:
+                    shutil.copyfileobj(source, target, _CHUNK_BYTES)
 
     def get(self, key: str) -> bytes:
         path = self._path(key)
         with _explained(missing=key):
             data: bytes = self._files.cat_file(path)
         return data
+
+    @contextmanager
+    def on_disk(self, keys: Sequence[str]) -> Iterator[list[Path]]:
+        """Paths to read these files from, for those too many or too large to hold in memory."""
+        with tempfile.TemporaryDirectory(prefix="chestscribe-") as copies:
+            paths = []
+            for number, key in enumerate(keys):
+                source = self._path(key)
+                paths.append(Path(source) if self.folder else Path(copies, str(number)))
+                with _explained(missing=key):
+                    if self.folder:
+                        paths[-1].stat()
+                    else:
+                        self._files.get_file(source, str(paths[-1]))
+            yield paths
 
     def exists(self, key: str) -> bool:
         path = self._path(key)
@@ -115,12 +137,12 @@ def _explained(missing: str | None = None) -> Iterator[None]:
         ) from error
 
 
-def _write_durably(path: Path, data: bytes) -> None:
+def _write_durably(path: Path, source: IO[bytes]) -> None:
     _make_folder(path.parent)
     partial = path.with_name(f".{uuid.uuid4().hex}.partial")
     try:
         with partial.open("wb") as file:
-            file.write(data)
+            shutil.copyfileobj(source, file, _CHUNK_BYTES)
             file.flush()
             os.fsync(file.fileno())
         partial.replace(path)

@@ -1,0 +1,76 @@
+import errno
+import io
+import os
+
+import pytest
+import s3fs
+
+from app.errors import ChestscribeError
+from app.storage.image_store import (
+    ImageStore,
+    MissingFileError,
+    StoreUnavailableError,
+    content_key,
+    study_folder,
+)
+
+
+@pytest.fixture(params=["folder", "s3"])
+def store(request, tmp_path, monkeypatch):
+    if request.param == "folder":
+        return ImageStore(tmp_path / "my images [1]")
+    seaweed = request.getfixturevalue("seaweed")
+    for name, value in seaweed.environment.items():
+        monkeypatch.setenv(name, value)
+    s3fs.S3FileSystem.clear_instance_cache()
+    return ImageStore(f"{seaweed.location}/{tmp_path.name}")
+
+
+def test_files_are_kept_listed_and_deleted(store):
+    folder = study_folder("ab12")
+    first, second = content_key(folder, b"first"), content_key(folder, b"second")
+    neighbour = content_key(study_folder("ab1212"), b"")
+    store.put(first, b"first")
+    store.put(second, io.BytesIO(b"second"))
+    store.put(neighbour, b"")
+    store.check()
+
+    assert store.get(first) == b"first"
+    assert store.keys(folder) == sorted([first, second])
+    with store.on_disk([second, first]) as paths:
+        assert [path.read_bytes() for path in paths] == [b"second", b"first"]
+
+    store.delete(first)
+    store.delete(first)
+    assert store.keys(folder) == [second]
+    store.delete(folder)
+    assert (store.exists(second), store.exists(neighbour)) == (False, True)
+    with pytest.raises(MissingFileError):
+        store.get(first)
+    with pytest.raises(MissingFileError), store.on_disk([first]):
+        pass
+
+
+@pytest.mark.parametrize("key", ["", "../a", "/a", "a//b", "Doe^Jane", "1.2.840", "a.dcm", "a/*"])
+def test_a_key_can_hold_no_name_and_leave_no_folder(tmp_path, key):
+    with pytest.raises(ValueError, match="ids and hashes"):
+        ImageStore(tmp_path).put(key, b"")
+
+
+def test_a_full_disk_leaves_the_old_file_and_no_part_of_the_new(tmp_path, monkeypatch):
+    store = ImageStore(tmp_path)
+    store.put("a", b"old")
+
+    def full(_descriptor):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    with monkeypatch.context() as patch, pytest.raises(StoreUnavailableError, match="full"):
+        patch.setattr(os, "fsync", full)
+        store.put("a", b"new")
+
+    assert [path.read_bytes() for path in tmp_path.iterdir()] == [b"old"]
+
+
+def test_an_unknown_kind_of_store_is_named():
+    with pytest.raises(ChestscribeError, match="folder or s3"):
+        ImageStore("nfs4://images")
