@@ -5,6 +5,7 @@ import socket
 import threading
 import time
 from contextlib import contextmanager
+from pathlib import Path
 
 import pytest
 import uvicorn
@@ -30,9 +31,34 @@ def _isolated(tmp_path_factory):
         yield
 
 
+def pytest_generate_tests(metafunc):
+    """The storage and workflow tests run on both databases."""
+    folder = metafunc.definition.path.relative_to(Path(__file__).parent).parts[0]
+    if "database_url" in metafunc.fixturenames and folder in ("storage", "workflow"):
+        metafunc.parametrize("database_url", ["sqlite", "postgresql"], indirect=True)
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    from tests.servers.postgres import Postgres
+
+    with Postgres() as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def seaweed(tmp_path_factory):
+    from tests.servers.seaweed import Seaweed
+
+    with Seaweed(tmp_path_factory.mktemp("seaweed")) as server:
+        yield server
+
+
 @pytest.fixture
-def database_url():
+def database_url(request):
     """None is SQLite in the home."""
+    if getattr(request, "param", None) == "postgresql":
+        return request.getfixturevalue("postgres").new_database()
     return None
 
 
