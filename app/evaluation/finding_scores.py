@@ -1,0 +1,147 @@
+"""Each finding's count, AUC, sensitivity and specificity, and the AUCs over all of them."""
+
+from collections.abc import Sequence
+from functools import cache
+
+import numpy as np
+
+from app.evaluation.bootstrap import interval
+from app.evaluation.cases import Case
+from app.evaluation.disease_types import disease_types, with_ancestors
+from app.evaluation.metrics import Values, Weights, indicators, ratio
+from app.evaluation.ranking import Ranking
+from app.evaluation.results import FindingResult
+from app.language.graph import KnowledgeGraph
+
+KEY_FINDINGS = (
+    "cardiomegaly",
+    "pleural effusion",
+    "atelectasis",
+    "edema",
+    "pneumothorax",
+    "nodule or mass",
+)
+"""Labelled in most public sets, and so comparable between them."""
+
+
+class FindingTable:
+    """`truth` is [study, finding]: 1, 0, or NaN where the reference cannot tell."""
+
+    def __init__(
+        self, graph: KnowledgeGraph, cases: Sequence[Case], names: Sequence[str], truth: Values
+    ) -> None:
+        self.names = list(names)
+        self._positive, self._negative = (truth == 1).astype(float), (truth == 0).astype(float)
+        self._stated = indicators([with_ancestors(graph, case.stated) for case in cases], names)
+        self._found = self._positive * self._stated
+        self._rankings = {}
+        scored = {name for case in cases for name in case.prediction.probabilities}
+        for column, name in enumerate(names):
+            # A finding that the classifier lacks is as likely as its likeliest kind.
+            if sources := {name} & scored or scored.intersection(graph.descendants(name)):
+                scores = [
+                    max(case.prediction.probabilities.get(source, np.nan) for source in sources)
+                    for case in cases
+                ]
+                self._rankings[column] = Ranking(truth[:, column], scores)
+
+    def aucs(self, weights: Weights) -> Values:
+        """[sample, finding]."""
+        aucs = np.full((len(weights), len(self.names)), np.nan)
+        for column, ranking in self._rankings.items():
+            aucs[:, column] = ranking.auc(weights)
+        return aucs
+
+    def mean_auc(self, weights: Weights, names: Sequence[str]) -> Values:
+        """Over those that occur. One without a probability counts as chance, so that leaving a
+        hard finding out of the classifier does not raise the mean."""
+        columns = [column for column, name in enumerate(self.names) if name in names]
+        occurs = weights @ self._positive[:, columns] > 0
+        aucs = np.where(occurs & bool(self._rankings), 0.5, np.nan)
+        for place, column in enumerate(columns):
+            if column in self._rankings:
+                aucs[:, place] = self._rankings[column].auc(weights)
+        return _mean_of_defined(aucs)
+
+    def sensitivities(self, weights: Weights) -> Values:
+        return ratio(weights @ self._found, weights @ self._positive)
+
+    def results(self, sampled_aucs: Values, sampled_sensitivities: Values) -> list[FindingResult]:
+        """The commonest first."""
+        once = np.ones((1, len(self._stated)))
+        count, found = self._positive.sum(axis=0), self._found.sum(axis=0)
+        false = (self._negative * self._stated).sum(axis=0)
+        specificity = 1 - ratio(false, self._negative.sum(axis=0))
+        f1 = ratio(2 * found, count + found + false)
+        aucs, sensitivities = self.aucs(once)[0], self.sensitivities(once)[0]
+        results = (
+            FindingResult(
+                finding=name,
+                count=int(count[column]),
+                drafted=int(found[column] + false[column]),
+                auc=aucs[column],
+                auc_interval=interval(sampled_aucs[:, column]),
+                sensitivity=sensitivities[column],
+                sensitivity_interval=interval(sampled_sensitivities[:, column]),
+                specificity=specificity[column],
+                f1=f1[column],
+            )
+            for column, name in enumerate(self.names)
+        )
+        return sorted(results, key=lambda result: (-result.count, result.finding))
+
+
+class FindingScores:
+    """The findings against the references, and the groups against the MeSH codes."""
+
+    def __init__(self, graph: KnowledgeGraph, cases: Sequence[Case]) -> None:
+        self.by_reference = _reference_table(graph, cases)
+        self.by_mesh = _mesh_table(graph, cases)
+        probabilities = np.array([case.prediction.abnormal_probability for case in cases], float)
+        self.abnormal = Ranking([bool(case.reference) for case in cases], probabilities)
+        self._mesh_abnormal = Ranking(
+            np.array([case.study.mesh_abnormal for case in cases], float), probabilities
+        )
+
+    def scores(self, weights: Weights) -> dict[str, Values]:
+        return {
+            "abnormal_auc": self.abnormal.auc(weights),
+            "mesh_abnormal_auc": self._mesh_abnormal.auc(weights),
+            "macro_auc": _mean_of_defined(self.by_reference.aucs(weights)),
+            "mesh_macro_auc": self.by_mesh.mean_auc(weights, self.by_mesh.names),
+            "key_findings_auc": self.by_reference.mean_auc(weights, KEY_FINDINGS),
+        }
+
+
+def _mean_of_defined(values: Values) -> Values:
+    return ratio(np.nansum(values, axis=1), (~np.isnan(values)).sum(axis=1))
+
+
+def _reference_table(graph: KnowledgeGraph, cases: Sequence[Case]) -> FindingTable:
+    @cache
+    def vouched_for(assessed: frozenset[str]) -> frozenset[str]:
+        """Those assessed, and a type pooled from several of them, such as "nodule or mass"."""
+        return assessed | {
+            name
+            for name in disease_types(graph, assessed)
+            if len(assessed.intersection(graph.descendants(name))) > 1
+        }
+
+    listed: set[str] = set()
+    for case in cases:
+        if case.study.assessed is None:
+            listed.update(case.prediction.probabilities, case.reference_types, case.stated_types)
+        else:
+            listed.update(vouched_for(case.study.assessed))
+    names = sorted(listed)
+    truth = indicators([with_ancestors(graph, case.reference) for case in cases], names)
+    known = [listed if c.study.assessed is None else vouched_for(c.study.assessed) for c in cases]
+    return FindingTable(graph, cases, names, np.where(indicators(known, names), truth, np.nan))
+
+
+def _mesh_table(graph: KnowledgeGraph, cases: Sequence[Case]) -> FindingTable:
+    uncoded = np.array([case.study.mesh_groups is None for case in cases])
+    names = () if uncoded.all() else graph.groups
+    truth = indicators([case.study.mesh_groups or set() for case in cases], names)
+    truth[uncoded] = np.nan
+    return FindingTable(graph, cases, names, truth)

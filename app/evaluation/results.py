@@ -1,0 +1,119 @@
+"""What an evaluation reports. It holds figures and ids only, so a bundle may record it."""
+
+import math
+from typing import Annotated
+
+from pydantic import BaseModel, BeforeValidator
+
+from app.evaluation.bootstrap import Interval
+from app.evaluation.faults import Fault
+from app.evaluation.metrics import Cell
+
+
+def _figure(value: float | None) -> float | None:
+    return None if value is None or math.isnan(value) else round(float(value), 6)
+
+
+Figure = Annotated[float | None, BeforeValidator(_figure)]
+"""None where the data does not define it, such as BLEU without reports."""
+
+
+class Figures(BaseModel):
+    """What any system's drafts, and the controls, are given."""
+
+    studies: int
+    sensitivity: Figure = None
+    specificity: Figure = None
+    diversity: Figure = None
+    ds: Figure = None
+    dor: Figure = None
+    dor_corrected: bool
+    """A zero count made the DOR add 0.5 to each of its four."""
+    ds_table1: Figure = None
+    dor_table1: Figure = None
+    micro_f1: Figure = None
+    macro_f1: Figure = None
+    mesh_micro_f1: Figure = None
+    mesh_macro_f1: Figure = None
+    findings_per_abnormal_draft: Figure = None
+    groups_per_abnormal_draft: Figure = None
+    distinct_drafts: int
+    bleu4: Figure = None
+    rouge_l: Figure = None
+
+
+class Aucs(BaseModel):
+    """Of the classifier's probabilities, so another system's text has none."""
+
+    abnormal_auc: Figure = None
+    mesh_abnormal_auc: Figure = None
+    macro_auc: Figure = None
+    mesh_macro_auc: Figure = None
+    key_findings_auc: Figure = None
+
+
+class FindingResult(BaseModel):
+    """One finding with its kinds. Sensitivity and specificity are those of the drafts' text."""
+
+    finding: str
+    count: int
+    drafted: int
+    auc: Figure
+    auc_interval: Interval | None
+    sensitivity: Figure
+    sensitivity_interval: Interval | None
+    specificity: Figure
+    f1: Figure
+
+
+class Subgroup(Aucs):
+    attribute: str
+    value: str
+    studies: int
+    sensitivity: Figure
+    specificity: Figure
+    micro_f1: Figure
+
+
+class DataNotes(BaseModel):
+    """What kept studies out of the figures, or makes the figures flatter."""
+
+    missing_images: list[str] = []
+    unreadable_images: list[str] = []
+    skipped: list[str] = []
+    """Studies with no frontal image, or nothing to compare a draft with."""
+    without_draft: list[str] = []
+    """Refused by the model, or absent from the predictions. Scored as naming no finding."""
+    unmatched_predictions: int = 0
+    in_training_split: list[str] = []
+    """Studies whose patient or image is also in this data set's training split."""
+    seen_by_model: list[str] = []
+    """Studies whose patient or image the bundle was made from."""
+
+
+class Subject(BaseModel):
+    """What was scored, on what."""
+
+    system: str
+    dataset: str
+    split: str
+    frontal_alone: bool = False
+    bundle_version: str | None = None
+    operating_point: str | None = None
+    device: str | None = None
+
+
+class Evaluation(Aucs, Figures, Subject):
+    graph_version: str
+    cells: dict[Cell, int]
+    intervals: dict[str, Interval]
+    controls: dict[str, Figures]
+    faulty_drafts: int
+    faults: dict[Fault, int]
+    routes: dict[str, int]
+    findings: list[FindingResult]
+    mesh_findings: list[FindingResult]
+    subgroups: list[Subgroup]
+    roc: list[tuple[float, float]]
+    calibration: list[tuple[float, float, int]]
+    data: DataNotes

@@ -1,0 +1,124 @@
+"""Scores the served pipeline, or another system's reports, on one split of a data set."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from app.evaluation.cases import Case, Prediction, read_case
+from app.evaluation.datasets import Dataset, DatasetError, Study, shared_with_training
+from app.evaluation.predictions import match_predictions
+from app.evaluation.results import DataNotes, Evaluation, Subject
+from app.evaluation.scoring import score
+from app.language.graph import load_graph
+from app.language.labeler import Labeler
+
+if TYPE_CHECKING:
+    from app.inference.pipeline import Pipeline
+
+Progress = Callable[[int, int], None]
+"""Told how many studies are done, and of how many. It cancels the run by raising."""
+
+
+@dataclass(frozen=True)
+class Run:
+    evaluation: Evaluation
+    cases: list[Case]
+    """These hold the data set's reports, which `evaluation` does not."""
+
+
+def evaluate_pipeline(
+    pipeline: "Pipeline",
+    dataset: Dataset,
+    split: str = "test",
+    *,
+    frontal_alone: bool = False,
+    operating_point: str | None = None,
+    labeler: Labeler | None = None,
+    progress: Progress = lambda done, total: None,
+) -> Run:
+    from app.evaluation.drafting import draft_studies  # Scoring a file needs no ONNX Runtime.
+
+    labeler = labeler or Labeler(load_graph())
+    studies, notes = held_out_studies(dataset, split, needs_images=True)
+    point = pipeline.manifest.operating_point(operating_point).name
+    cases = []
+    progress(0, len(studies))
+    for done, drafted in enumerate(draft_studies(pipeline, studies, frontal_alone, point), 1):
+        study = drafted.study
+        notes.unreadable_images += drafted.faults
+        if drafted.seen_in_training:
+            notes.seen_by_model.append(study.id)
+        if not drafted.readable:
+            notes.skipped.append(study.id)
+        else:
+            cases.append(read_case(labeler, study, drafted.prediction or Prediction()))
+            if not drafted.prediction:
+                notes.without_draft.append(study.id)
+        progress(done, len(studies))
+    if not cases:
+        raise DatasetError(f"No image of {dataset.name} can be read. {notes.unreadable_images[0]}")
+    subject = Subject(
+        system="Chestscribe",
+        dataset=dataset.name,
+        split=split,
+        frontal_alone=frontal_alone,
+        bundle_version=pipeline.manifest.version,
+        operating_point=point,
+        device=pipeline.device,
+    )
+    return Run(score(labeler.graph, cases, subject, notes), cases)
+
+
+def evaluate_predictions(
+    system: str,
+    predictions: dict[str, Prediction],
+    dataset: Dataset,
+    split: str = "test",
+    *,
+    labeler: Labeler | None = None,
+) -> Run:
+    """A study that the system left out counts as an empty draft, so leaving out gains nothing."""
+    labeler = labeler or Labeler(load_graph())
+    studies, notes = held_out_studies(dataset, split, needs_images=False)
+    matched = match_predictions(predictions, studies)
+    if not matched:
+        raise DatasetError(
+            f'No id in {system} belongs to the "{split}" studies of {dataset.name}, whose ids look '
+            f"like {studies[0].id}. Check the data set and the split."
+        )
+    notes.without_draft = [study.id for study in studies if study.id not in matched]
+    notes.unmatched_predictions = max(0, len(predictions) - len(matched))
+    cases = [read_case(labeler, study, matched.get(study.id, Prediction())) for study in studies]
+    subject = Subject(system=system, dataset=dataset.name, split=split)
+    return Run(score(labeler.graph, cases, subject, notes), cases)
+
+
+def held_out_studies(
+    dataset: Dataset, split: str, *, needs_images: bool
+) -> tuple[Sequence[Study], DataNotes]:
+    """The studies of a split that can be scored, and what is amiss with the rest."""
+    listed = dataset.split(split)
+    if not listed:
+        sizes = Counter(study.split for study in dataset.studies)
+        present = ", ".join(f"{name} ({count})" for name, count in sizes.items())
+        raise DatasetError(
+            f'{dataset.name} has no "{split}" studies. Choose one of its splits: {present}, or all.'
+        )
+    studies, notes = [], DataNotes()
+    for study in listed:
+        if (study.report or study.labels is not None) and (study.frontal or not needs_images):
+            studies.append(study)
+        else:
+            notes.skipped.append(study.id)
+    if needs_images:
+        notes.missing_images = list(dataset.missing_images)
+    if not studies:
+        missing = f" {len(notes.missing_images)} images are missing, such as "
+        raise DatasetError(
+            f'No "{split}" study of {dataset.name} has a report or labels'
+            + (" and a frontal image." if needs_images else ".")
+            + (f"{missing}{notes.missing_images[0]}." if notes.missing_images else "")
+        )
+    notes.in_training_split = shared_with_training(dataset, studies)
+    return studies, notes

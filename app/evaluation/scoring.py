@@ -1,0 +1,89 @@
+"""From cases to a whole evaluation: figures, intervals, controls, tables and subgroups."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+
+import numpy as np
+
+from app.evaluation.bootstrap import bootstrap, interval
+from app.evaluation.cases import Case
+from app.evaluation.datasets import Study
+from app.evaluation.draft_scores import (
+    COUNTS_DISTINCT_FINDINGS,
+    DraftScores,
+    controls,
+    figures,
+    wording_of,
+)
+from app.evaluation.faults import FAULTS
+from app.evaluation.finding_scores import FindingScores
+from app.evaluation.metrics import Values, Weights
+from app.evaluation.results import DataNotes, Evaluation, Subgroup, Subject
+from app.language.graph import KnowledgeGraph
+
+
+def score(
+    graph: KnowledgeGraph, cases: Sequence[Case], subject: Subject, data: DataNotes
+) -> Evaluation:
+    predictions = [case.prediction for case in cases]
+    drafts = DraftScores(graph, cases, [case.stated for case in cases])
+    wording = wording_of(cases, predictions)
+    findings = FindingScores(graph, cases)
+    tables = {"findings": findings.by_reference, "mesh_findings": findings.by_mesh}
+
+    def overall(weights: Weights) -> dict[str, Values]:
+        return drafts.scores(weights) | wording.scores(weights) | findings.scores(weights)
+
+    def with_tables(weights: Weights) -> dict[str, Values]:
+        scores = overall(weights)
+        for name, table in tables.items():
+            scores[f"{name} auc"] = table.aucs(weights)
+            scores[f"{name} sensitivity"] = table.sensitivities(weights)
+        return scores
+
+    estimates = {name: values[0] for name, values in overall(np.ones((1, len(cases)))).items()}
+    samples = bootstrap(with_tables, [(case.study.source, case.study.patient) for case in cases])
+    intervals = {
+        name: interval(samples[name], value if name in COUNTS_DISTINCT_FINDINGS else None)
+        for name, value in estimates.items()
+    }
+    return Evaluation(
+        **subject.model_dump(),
+        **(estimates | figures(predictions, wording, drafts).model_dump()),
+        **{
+            name: table.results(samples[f"{name} auc"], samples[f"{name} sensitivity"])
+            for name, table in tables.items()
+        },
+        graph_version=graph.version,
+        cells=drafts.cells,
+        intervals={name: bounds for name, bounds in intervals.items() if bounds},
+        controls=controls(graph, cases),
+        faulty_drafts=sum(bool(case.faults) for case in cases),
+        faults={fault: sum(fault in case.faults for case in cases) for fault in FAULTS},
+        routes=Counter(prediction.route for prediction in predictions if prediction.route),
+        subgroups=list(_subgroups([case.study for case in cases], overall)),
+        roc=findings.abnormal.roc(),
+        calibration=findings.abnormal.calibration(),
+        data=data,
+    )
+
+
+def _subgroups(
+    studies: Sequence[Study], overall: Callable[[Weights], dict[str, Values]]
+) -> Iterator[Subgroup]:
+    attributes: dict[str, list[str | None]] = {
+        "sex": [study.sex for study in studies],
+        "age": [_age_band(study.age) for study in studies],
+        "projection": [study.projection for study in studies],
+    }
+    for attribute, values in attributes.items():
+        for value in sorted({value for value in values if value}):
+            members = np.array([[own == value for own in values]], dtype=float)
+            scores = {name: figure[0] for name, figure in overall(members).items()}
+            yield Subgroup(attribute=attribute, value=value, studies=int(members.sum()), **scores)
+
+
+def _age_band(age: float | None) -> str | None:
+    if age is None:
+        return None
+    return "0-17" if age < 18 else "18-39" if age < 40 else "40-59" if age < 60 else "60+"
