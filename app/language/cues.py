@@ -1,29 +1,40 @@
 """The words that deny, doubt or set aside a finding, and those that end their reach."""
 
-from enum import IntEnum
+from enum import IntEnum, auto
+
+from app.language.words import key_of
 
 
 class Cue(IntEnum):
+    """Those up to HISTORY set a status. The rest give a sentence its shape."""
+
     NONE = 0
-    DENIES_NEXT = 1
-    DENIES_PREVIOUS = 2
-    DENIES_EITHER = 3
+    DENIES_NEXT = auto()
+    DENIES_PREVIOUS = auto()
+    DENIES_EITHER = auto()
     """What follows it directly, or else what came before: "resolved"."""
-    DOUBTS_NEXT = 4
-    DOUBTS_PREVIOUS = 5
-    DOUBTS_EITHER = 6
-    DOUBTS_BOTH = 7
-    SETS_ASIDE = 8
-    """History, indications and advice say nothing about this picture."""
-    TURN = 9
+    DOUBTS_NEXT = auto()
+    DOUBTS_PREVIOUS = auto()
+    DOUBTS_EITHER = auto()
+    DOUBTS_BOTH = auto()
+    SETS_ASIDE = auto()
+    """Conditions, advice and the limits of radiography say nothing about this picture."""
+    SETS_ASIDE_PREVIOUS = auto()
+    HISTORY = auto()
+    """Sets aside what follows, as far as the next verb."""
+    TURN = auto()
     """A new statement starts."""
-    COMMA = 10
-    AND = 11
-    OR = 12
-    WITH = 13
-    VERB = 14
-    NORMAL = 15
-    INERT = 16
+    AFFIRMS = auto()
+    """What came just before is there, whatever was denied earlier: "is unchanged"."""
+    COMMA = auto()
+    AND = auto()
+    OR = auto()
+    WITH = auto()
+    VERB = auto()
+    NORMAL = auto()
+    BRACKET = auto()
+    BRACKET_END = auto()
+    INERT = auto()
     """Holds a cue or a term, and is neither."""
 
 
@@ -33,29 +44,41 @@ _SEEN = (
 )
 _CLEARLY = "(definitely|clearly|convincingly|currently|definitively|confidently|)"
 _ENTIRELY = "(entirely|completely|definitely|definitively|totally|fully|)"
+_NO_REAL = (
+    "(no|without) (evidence of|) (significant|appreciable|substantial|definite|relevant|acute"
+    "|major|further|obvious|) (interval|)"
+)
 _CANNOT = "(cannot|can not|can t|could not)"
 
 CUES: dict[Cue, list[str]] = {
     Cue.DENIES_NEXT: [
-        "(without|neither|nor|never|w / o)",
-        "(negative for|free of|clear of|absence of|lack of|rather than|instead of)",
-        "(resolution|removal|clearing|clearance|extraction|discontinuation) of",
+        "(no|not|no longer|without|neither|nor|never|w / o|zero)",
+        "(negative for|neg for|free of|free from|clear of|devoid of|absence of|lack of|rather than|instead of)",
+        "(resolution|removal|clearing|clearance|extraction|discontinuation|disappearance) of",
         "(fail|failed) to (show|demonstrate|reveal)",
         "(doesn|don|isn|aren|didn) t",
+        f"{_CANNOT} (see|identify|detect|appreciate)",
     ],
     Cue.DENIES_PREVIOUS: [
         f"(not|no longer) {_CLEARLY} {_SEEN}",
         f"(not|no longer) {_CLEARLY} {_SEEN} on (this|today|the current|the present)",
         f"{_CANNOT} be {_CLEARLY} {_SEEN}",
         f"(isn|aren) t {_SEEN}",
-        "(not|no longer) (suspected|in place)",
-        "(none|nil|ruled out|excluded|gone|taken out)",
+        "(not|no longer) (suspected|suggested|in place|in situ)",
+        f"not (appear|seem) to be {_SEEN}",
+        f"not (been|) (radiographically|) {_SEEN}",
+        "(none|nil|ruled out|excluded|gone|taken out|disappeared|removal|pulled out)",
+        "not recurred",
     ],
     Cue.DENIES_EITHER: [
-        "(no|not|no longer|absent|negative|resolved|removed|cleared|discontinued|explanted)",
+        "(absent|negative|resolved|removed|cleared|discontinued|explanted)",
     ],
     Cue.DOUBTS_NEXT: [
         "(may|might|could|maybe|perhaps|possibly|probably|presumably|presumed|potentially)",
+        "(can|would) (represent|reflect|be seen in|be seen with)",
+        "(uncertain|unclear|not clear|indeterminate) (if|whether|for)",
+        "whether",
+        "normal (or|to)",
         "(suspicious|suspicion|concerning|concern|worrisome) (for|of)",
         "(suggest|suggesting|suggestive|suggestion|suspect|question|questionably|query|possibility)",
         "(favor|favoring|favour|favouring|differential|consideration|equivocal|potential|either)",
@@ -65,10 +88,13 @@ CUES: dict[Cue, list[str]] = {
     Cue.DOUBTS_PREVIOUS: [
         f"{_CANNOT} {_ENTIRELY} be {_ENTIRELY} (excluded|ruled out)",
         f"not (be|been|) {_ENTIRELY} (excluded|ruled out)",
-        "(is|are|remain) (difficult|hard) to (exclude|rule out)",
-        "(may|might|could) (also|) be (present|considered)",
+        f"(is|are|remain|would be) (difficult|hard|impossible) to {_ENTIRELY} (exclude|rule out)",
+        "not (excludable|well seen|well visualized|well demonstrated|well appreciated)",
+        "(is|are) (also|) (considered|uncertain|equivocal)",
+        "(may|might|could) (also|) be (present|considered|developing|superimposed)",
+        "(may|might|could) (also|) (coexist|appear similar|look similar)",
         "(may|might|could|can) (also|) have (this|a similar|similar|the same) appearance",
-        "(is|remain) (also|) a (possibility|consideration|concern)",
+        "(is|are|remain) (also|) (a|another|) (possibility|consideration|concern)",
         "(should|must) (also|) be (considered|excluded)",
         "(is|are|remain) in the differential",
     ],
@@ -78,56 +104,98 @@ CUES: dict[Cue, list[str]] = {
     ],
     Cue.DOUBTS_BOTH: ["(versus|vs)", "and / or"],
     Cue.SETS_ASIDE: [
-        "(history|hx|h / o|indication|reason for exam|reason for examination)",
         "(evaluate|evaluation|assess|assessment|eval|screen|screening|workup|monitor|look) for",
-        "(rule out|r / o|to exclude|if|in case of|risk of|risk for|treated for|referred for)",
+        "(rule out|r / o|to exclude|if|if there|should there|in case of|risk of|risk for)",
+        "(can|could|may|might) (obscure|mask|hide|miss)",
         "(sensitive|sensitivity|insensitive) (for|in|to)",
         "(detection of|detecting|to detect)",
         "clinical (concern|suspicion) (for|of)",
         "(may|might) not (demonstrate|show|detect|reveal)",
         "(ensure|document|confirm|until|to) (complete|) (resolution|clearing) of",
     ],
+    Cue.SETS_ASIDE_PREVIOUS: [
+        f"(may|might) not be {_SEEN}",
+        "(may|might|can|could) be (missed|occult|radiographically occult)",
+    ],
+    Cue.HISTORY: [
+        "(history|hx|pmh|h / o|indication|reason for exam|reason for examination)",
+        "(treated for|referred for|admitted for|admitted with|presents with|presenting with)",
+        "(evaluation|assessment) of",
+    ],
+    Cue.AFFIRMS: [
+        "(is|are|appear|remain) (unchanged|stable|similar|again|still|larger|smaller|worse|new)",
+        "(persist|in place|in situ|terminate|yes)",
+    ],
+    Cue.BRACKET: ["["],
+    Cue.BRACKET_END: ["]"],
     Cue.TURN: [
         "(but|however|although|though|except|yet|whereas|while|otherwise|nevertheless|besides|;)",
-        "(apart from|aside from|other than|exception of|despite|save for|which|because|given)",
-        "there (is|are|has|have|was|were|remain|appear|continue)",
+        "(apart from|aside from|other than|exception of|despite|save for|because|given|since|now with)",
+        "(after|following|status post|s / p|in the setting of|limited by|limited due to)",
+        "(and|with) (interval|new|) (placement|insertion|development) of",
+        "there",
         "positive for",
-        "(no|without) (significant|appreciable|substantial|definite|) (interval|) "
-        "(change|increase|decrease|improvement|worsening|progression) (in|of|to)",
-        "(no|without) (significant|appreciable|substantial|) (interval|) change",
+        f"{_NO_REAL} (increase|decrease|improvement|worsening|progression|growth) (in|of|to)",
+        f"{_NO_REAL} (change|difference) (in|of|to|)",
+        "no (larger|smaller|bigger|worse|better|different)",
     ],
     Cue.COMMA: ["(,|:)"],
     Cue.AND: ["and", "as well as"],
     Cue.OR: ["(or|/)"],
     Cue.WITH: ["with"],
     Cue.VERB: [
-        "(is|are|was|were|has|have|appear|remain|seem|persist|show|demonstrate|reveal|look)",
+        "(is|are|was|were|has|have|appear|remain|seem|show|demonstrate|reveal|look)",
     ],
-    Cue.NORMAL: ["(normal|unremarkable|clear|intact|sharp|midline|normally)"],
+    Cue.NORMAL: ["(normal|unremarkable|clear|intact|sharp|midline|normally|low normal)"],
     Cue.INERT: [
-        "not (significantly|substantially|appreciably|) (changed|improved|increased in size)",
+        "not (significantly|substantially|appreciably|) (changed|improved|progressed|worsened)",
+        "not (significantly|) (increased|decreased|changed) in size",
+        "(that|whether) there",
+        "(consistent|compatible|in keeping) with (the|) (patient s|) (known|) history of",
+        "vascular engorgement (is|appear) within",
         f"not (yet|) {_ENTIRELY} (been|) (resolved|cleared|removed)",
         "(partially|partly|nearly|almost|largely|mostly|incompletely) (completely|) "
         "(resolved|cleared)",
         "(partial|incomplete|near|near complete|nearly complete|almost complete) (interval|) "
         "(resolution|clearing) of",
-        f"not {_CLEARLY} {_SEEN} (on|in) (the|) (prior|previous|comparison|earlier)",
-        f"not (previously {_SEEN}|{_SEEN} previously|well {_SEEN}|only)",
+        f"not {_CLEARLY} {_SEEN} (on|in) (the|) (prior|previous|comparison|earlier|lateral)",
+        f"not (previously {_SEEN}|{_SEEN} previously|only)",
         "(with|and) (or|and|) without contrast",
         "(consistent|compatible|in keeping|associated) with",
         "(non|un) (calcified|enlarged|dilated)",
         "(mass effect|body mass|bone density|bone mineral density|large airway|soft tissue density)",
-        "(ekg|ecg|monitor|monitoring|oxygen) (lead|device|tubing)",
+        "(oxygen tubing|heart border|cardiac border)",
+        "(in|from|of|since|dated) may",
+        "(line|tube|device) (and|/|,) (line|tube|device) :",
         "(tb|tuberculosis) (test|skin test|exposure)",
         "(x|gamma) ray tube",
     ],
 }
 
-OPENS_STATEMENT = frozenset(
-    "the a an mild mildly moderate moderately severe marked minimal slight small tiny trace stable"
-    " unchanged persistent chronic old healed multiple bilateral left right low borderline only"
-    " residual again likely probable possible new increased increasing worsening".split()
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(key_of(text))
+
+
+SIDES = _words("left right bilateral bibasilar")
+ARTICLES = _words("the a an")
+GRADES = _words("mild moderate severe marked minimal slight small tiny trace stable unchanged")
+OPENS_STATEMENT = (
+    ARTICLES
+    | GRADES
+    | _words(
+        "mildly moderately persistent chronic old healed multiple low borderline only just residual"
+        " again new increased increasing worsening improved improving decreased decreasing"
+        " continued known scattered incidental redemonstrated redemonstration similar"
+    )
 )
 """After a comma or "and", these start a new statement, unless an "or" shows that a list goes on."""
-
-SINGULAR_VERBS = frozenset({"is", "was", "has"})
+AWAITS_NOUN = _words("no for of left right acute new focal large")
+"""A comma or "and" after these joins two adjectives, not two statements."""
+CATCH_ALLS = _words("abnormality disease process finding")
+ENDS_CLAUSE = _words(", ; ) and but with since on from in at over after following as today")
+"""A cue before one of these is about what came before it."""
+LABEL_ENDS = _words(": ? =")
+BARE_ANSWERS = _words("evidence sign definite significant")
+AUXILIARIES = _words("is are was were has have been now since")
+SINGULAR_VERBS = _words("is was has")

@@ -23,8 +23,9 @@ words:
   # Sites
   heart: [heart (size|silhouette|shadow|contour|), cardiac (size|silhouette|shadow|contour|outline|),
           cardio mediastinal (silhouette|contour|size), cardiomediastinal (silhouette|contour|size|),
-          cardiopericardial silhouette, cardiothoracic ratio]
-  chamber: [atrium, atrial, ventricle, ventricular]
+          cardiopericardial silhouette, cardiothoracic ratio, size of the heart]
+  heart size: [(heart|cardiac) size, size of the heart, cardiothoracic ratio]
+  chamber: [right atrium, atrium, atrial, ventricle, ventricular]
   mediastinum: [mediastinum, mediastinal (contour|silhouette|), paratracheal (stripe|), paramediastinal]
   aorta: [aorta, aortic (arch|knob|knuckle|contour|), thoracic (aorta|aortic)]
   artery: [vascular, arterial, artery, coronary (artery|), carotid]
@@ -46,18 +47,19 @@ words:
   sulcus: [(costophrenic|costodiaphragmatic|cp) (angle|sulcus|recess|), sulcus, recess]
   diaphragm: [diaphragm, hemidiaphragm, hemi diaphragm, diaphragmatic]
   spine: [spine, spinal, vertebra, vertebral (body|), (thoracic|lumbar|cervical|dorsal) spine, thoracolumbar (spine|),
-          endplate, end plate, disc, disk, facet, lumbar, cervical, thoracic (level|disc)]
+          endplate, end plate, disc, disk, facet, lumbar, cervical, thoracic (level|disc), midthoracic, thoracolumbar junction]
   joint: [joint, shoulder, acromioclavicular (joint|), ac joint, glenohumeral, sternoclavicular,
           coracoclavicular, hip, knee, elbow, ankle, suprapatellar, compartment, tricompartmental]
   bone: [bone, bony, osseous, skeletal, rib, clavicle, clavicular, humerus, humeral, scapula, sternum,
          cortical, cortex]
   cartilage: [costochondral, costal cartilage, chondral]
   breast: [breast]
+  central vein: [svc, (superior|) vena cava, (cavoatrial|caval atrial|cavo atrial) junction, right atrium]
   abdomen: [abdomen, abdominal, hemiabdomen, quadrant, splenic, spleen]
   soft tissue: [soft tissue, chest wall, subcutaneous, neck, axilla, axillary, skin]
   # Heads
   enlarged: [enlarged, enlargement, enlarging, enlarge]
-  large: [large, big, (increased|increase) in size, increased size]
+  large: [large, big, (increased|increase) in size, increased size, increase in]
   borderline: [borderline (enlarged|enlargement|)]
   prominent: [prominent, prominence]
   increased: [increased, accentuated, accentuation]
@@ -69,8 +71,8 @@ words:
   tortuous: [tortuous, tortuosity, torturous]
   unfolded: [unfolded, unfolding, uncoiled, uncoiling, elongated, elongation]
   ectatic: [ectatic, ectasia]
-  calcified: [calcified, calcification, calcific, calcium]
-  low: [low, decreased, diminished, reduced, poor, shallow]
+  calcified: [calcified, calcification, calcific, calcium, vascular calcification]
+  low: [low, lower, decreased, decreasing, diminished, reduced, poor, shallow]
   opacity: [opacity, opacification, opacified]
   change: [change, disease, abnormality, pattern, process]
   lesion: [lesion]
@@ -92,12 +94,12 @@ words:
   fused: [fusion, fused, fixation]
   swollen: [edema, swelling]
   emphysema: [emphysema]
-  mass: [mass]
+  tip: [tip]
 
 heart:
   cardiomegaly:
     terms: [cardiomegaly]
-    split: [enlarged + heart, large + heart, prominent + heart]
+    split: [enlarged + heart, large + heart, prominent + heart, increased + heart size]
     paper: [cardiomegaly, enlarge, cardiomediastinal enlarged]
     kinds:
       borderline cardiomegaly:
@@ -140,7 +142,7 @@ mediastinum:
     paper: [sclerotic]
     kinds:
       aortic calcification: {split: [calcified + aorta], paper: [aorta calcification]}
-  vascular calcification: {split: [calcified + artery], paper: [vascular calcification]}
+  vascular calcification: {terms: [vascular calcification], split: [calcified + artery], paper: [vascular calcification]}
   widened mediastinum:
     phrase: widening of the mediastinum
     critical: true
@@ -297,7 +299,7 @@ lung:
     kinds:
       nodule:
         phrase: pulmonary nodule
-        terms: [(pulmonary|lung) nodule, nodularity, coin lesion, micronodule]
+        terms: [(pulmonary|lung) nodule, nodularity, fibronodular, coin lesion, micronodule]
         paper: [nodule]
         kinds:
           calcified nodule: {}
@@ -483,7 +485,9 @@ other:
         terms: [(vp|ventriculoperitoneal) shunt, shunt (catheter|tubing), swan ganz (catheter|)]
         kinds:
           central venous catheter:
-            terms: [(central|central venous|jugular|ij|subclavian|dialysis|venous) (line|catheter), cvc]
+            terms: [(central|central venous|jugular|ij|subclavian|dialysis|venous) (line|catheter), cvc,
+                    central venous catheter]
+            split: [tip + central vein]
             kinds:
               picc:
                 phrase: peripherally inserted central catheter
@@ -500,12 +504,19 @@ other:
           enteric tube: {terms: [(nasogastric|ng|orogastric|og|feeding|dobhoff|gastrostomy) tube, ngt]}
           chest tube: {terms: [(thoracostomy|pleural) (tube|drain), (chest|intercostal) drain, pigtail (catheter|)]}
       pacemaker:
-        terms: [pacer, pacing (lead|wire|device), (pacemaker|cardiac|pulse) generator, pacemaker (lead|device)]
+        terms: [pacer, (atrial|ventricular) lead, lead tip,
+                pacing (lead|wire|device), (pacemaker|cardiac|pulse|) generator, pacemaker (lead|device)]
         kinds:
           defibrillator: {terms: [icd, aicd]}
+      monitoring leads:
+        terms: [(ekg|ecg|monitor|telemetry|overlying|external) lead, electrode]
+      orthopedic hardware:
+        terms: [hardware, arthroplasty, orif, screw, (spinal|fixation|harrington) rod, internal fixation,
+                (bone|suture) anchor, (shoulder|humeral|joint) (prosthesis|replacement),
+                prosthetic (left|right|) (shoulder|humeral)]
       valve replacement:
         phrase: prosthetic heart valve
-        terms: [(prosthetic|artificial|mechanical) (heart|cardiac|aortic|mitral|) valve,
+        terms: [(prosthetic|artificial|mechanical) (heart|cardiac|aortic|mitral|pulmonic|tricuspid|) valve,
                 (aortic|mitral|) (valve|valvular) (prosthesis|replacement), tavr, annuloplasty]
         paper: [valve replacement]
   postsurgical change:
@@ -522,7 +533,6 @@ other:
       mastectomy: {terms: [lumpectomy]}
       surgical clips: {terms: [clip, (surgical|) staple, suture (line|material|)], paper: [clip]}
       stent: {}
-      orthopedic hardware: {terms: [hardware, arthroplasty, orif, screw, (spinal|fixation|harrington) rod]}
       breast implant: {terms: [breast (prosthesis|augmentation)]}
   foreign body:
     terms: [foreign (object|material), bullet, shrapnel, (metallic|ballistic) fragment, piercing]

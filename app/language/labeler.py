@@ -8,7 +8,7 @@ from app.language.assertion import Status, statuses
 from app.language.graph import NORMAL, KnowledgeGraph
 from app.language.lexicon import Lexicon
 from app.language.phrases import find_phrases
-from app.language.words import TOKEN, sentence_spans, stem
+from app.language.words import TOKEN, aside_sections, sentence_spans, stem
 
 ReportClass = Literal["disease_free", "disease_specific"]
 
@@ -44,16 +44,18 @@ class Labeler:
 
     def mentions(self, text: str) -> list[Mention]:
         """In the order of the text, and never overlapping."""
-        return [m for start, end in sentence_spans(text) for m in self._read(text, start, end)]
+        readable = _without_asides(text)
+        return [m for start, end in sentence_spans(text) for m in self._read(readable, start, end)]
 
     def findings(self, text: str) -> frozenset[str]:
         """Those present or uncertain, as named: without their ancestors."""
         return frozenset(m.finding for m in self.mentions(text) if m.status != "absent")
 
     def sentences(self, text: str) -> list[LabelledSentence]:
+        readable = _without_asides(text)
         sentences = []
         for start, end in sentence_spans(text):
-            mentions = tuple(self._read(text, start, end))
+            mentions = tuple(self._read(readable, start, end))
             label = _sentence_label(mentions)
             sentences.append(LabelledSentence(start, end, text[start:end], mentions, label))
         return sentences
@@ -84,6 +86,15 @@ def class_of(mentions: Iterable[Mention]) -> ReportClass:
     """The paper's class of the report that has these mentions."""
     stated = any(mention.status != "absent" for mention in mentions)
     return "disease_specific" if stated else "disease_free"
+
+
+def _without_asides(text: str) -> str:
+    """Blanks the history and the indication, so that every other character keeps its place."""
+    pieces, done = [], 0
+    for start, end in aside_sections(text):
+        pieces += [text[done:start], " " * (end - start)]
+        done = end
+    return "".join([*pieces, text[done:]])
 
 
 def _sentence_label(mentions: Iterable[Mention]) -> str:

@@ -20,7 +20,9 @@ _SUBJECTS: dict[tuple[Region, ...], str] = {
 }
 _REGIONS_OF = list(_SUBJECTS)
 _SUBJECT = re.compile("|".join(rf"\b({pattern})\b" for pattern in _SUBJECTS.values()))
-_CLAUSE_END = re.compile(r"[;.!?]|\b(?:but|however|although|though|while|whereas)\b")
+_CLAUSE_END = re.compile(
+    r"[;.!?]|\b(?:but|however|although|though|while|whereas)\b(?!\s+(?:\w+ly\s+)?(?:clear|normal))"
+)
 _VERDICT = re.compile(
     r"\b(?:(?P<hedged>(?:not|no\s+longer|top|high|upper\s+limits?\s+of|than)[\s-]+(?:normal|clear)"
     r"|clear\s+of|(?:clear|normal)\s+evidence)"
@@ -35,9 +37,10 @@ _NOTHING_WRONG = re.compile(
 )
 _EXCEPTION = re.compile(
     r"\b(?:otherwise|other|except|exception|apart\s+from|aside\s+from|remain(?:der|ing)|rest\s+of"
-    r"|elsewhere|additional|new)\b"
+    r"|elsewhere|additional|no\s+(?:\w+\s+){0,2}(?:new|change))\b"
 )
 _LEAD_END = re.compile(r"\b(?:with|without|no|the\s+\w+\s+(?:is|are))\b")
+_LINK = re.compile(r"[\s,]*(?:and|but|though)?\s+(?:\w+ly\s+)?")
 _ONE_PART = re.compile(r"\b(?:left|right|upper|lower)\s+$")
 
 
@@ -61,6 +64,7 @@ def _with_normal_verdict(clause: str) -> list[Region]:
     regions: list[Region] = []
     verdicts = list(_VERDICT.finditer(clause))
     start = 0
+    previous: list[Region] = []
     for index, verdict in enumerate(verdicts):
         subjects = _subjects(clause, start, verdict.start())
         is_last = index + 1 == len(verdicts)
@@ -70,8 +74,13 @@ def _with_normal_verdict(clause: str) -> list[Region]:
             stop = _LEAD_END.search(clause, verdict.end(), end)
             start = stop.start() if stop else end
             subjects = _subjects(clause, verdict.end(), start)
-        elif subjects or verdict.lastgroup != "other":
-            start = verdict.end()
+        else:
+            # "The heart is stable and normal in size" has one subject for both verdicts.
+            if not subjects and _LINK.fullmatch(clause, start, verdict.start()):
+                subjects = previous
+            if subjects or verdict.lastgroup != "other":
+                start = verdict.end()
+        previous = subjects
         if verdict.lastgroup == "normal":
             regions += subjects
     return regions

@@ -9,11 +9,12 @@ from app.language.lexicon import Hit
 
 _REACH = 10
 """The most words between the halves. It also keeps the work linear."""
-_BARRIERS = frozenset({Cue.TURN, Cue.NORMAL, Cue.SETS_ASIDE})
+_BARRIERS = frozenset({Cue.TURN, Cue.NORMAL, Cue.SETS_ASIDE, Cue.HISTORY})
 _JOINERS = frozenset({Cue.COMMA, Cue.AND, Cue.OR, Cue.WITH})
-_LIST_JOINERS = frozenset({Cue.COMMA, Cue.AND, Cue.OR})
+_CONTRASTS = frozenset({"but", "though", "although", "yet"})
+_ADVERBS = frozenset({"as", "again", "noted", "seen", "present", "since", "compared", "today"})
 _PREPOSITIONS = frozenset(
-    "of in within at throughout along over overlying involving to near on affecting".split()
+    "of in within at throughout along over overlying involving to near on affecting about the".split()
 )
 
 
@@ -26,17 +27,22 @@ class Phrase:
     first: int
     last: int
     subject: int | None = None
-    """The site, where a verb stands between it and the head: "the heart is enlarged"."""
+    """The site, where it opens a statement of its own: "the heart is enlarged"."""
 
 
 def find_phrases(hits: Sequence[Hit], words: Sequence[str]) -> list[Phrase]:
     """In the order of the text, and without overlap."""
     phrases: list[Phrase] = []
     links: list[tuple[Phrase, int]] = []
-    for index, (_, _, entry) in enumerate(hits):
+    for index, (start, _, entry) in enumerate(hits):
         if entry.by_site and (link := _best_site(hits, words, index)):
-            _, site, finding, verb = link
-            phrase = Phrase(finding, index, index, index, site if verb else None)
+            _, site, finding, is_subject = link
+            # A tip implies a catheter only where the sentence has not said whose tip it is.
+            if words[start] == "tip" and any(
+                p.finding.group == finding.group for p in phrases[-4:]
+            ):
+                continue
+            phrase = Phrase(finding, index, index, index, site if is_subject else None)
             phrases.append(phrase)
             links.append((phrase, site))
         elif entry.finding:
@@ -66,7 +72,7 @@ def _finding_at(hits: Sequence[Hit], head: int, site: int) -> Finding | None:
 
 
 _Link = tuple[float, int, Finding, bool]
-"""Cost, the site's hit, the finding, and whether a verb stands between the halves."""
+"""Cost, the site's hit, the finding, and whether the site is the subject of a statement."""
 
 
 def _best_site(hits: Sequence[Hit], words: Sequence[str], head: int) -> _Link | None:
@@ -88,19 +94,25 @@ def _site_before(hits: Sequence[Hit], words: Sequence[str], head: int) -> _Link 
         and not hits[head + 1][2].cue
         and not head_entry.finding
     )
-    verb, joiners = False, 0
+    verb, contrast, joiners = False, False, 0
     for index in range(head - 1, -1, -1):
         _, site_end, entry = hits[index]
         gap = start - site_end
-        if gap > _REACH or entry.cue in _BARRIERS:
+        if gap > _REACH:
             break
-        if entry.sites and (finding := _finding_at(hits, head, index)):
+        if entry.cue in _BARRIERS:
+            # "The aorta is normal in caliber but tortuous" has one subject throughout.
+            contrast = contrast or (gap <= 1 and words[site_end - 1] in _CONTRASTS)
+            if not (contrast and not head_entry.finding and _stands_alone(hits, words, head)):
+                break
+        elif entry.sites and (finding := _finding_at(hits, head, index)):
             if gap and describes_next:
                 break
-            if joiners and head_entry.finding and not verb:
+            if joiners and not (verb if head_entry.finding else _stands_alone(hits, words, head)):
                 break
-            return (min(gap, 1.5) if verb else gap) + 3 * joiners, index, finding, verb
-        if entry.cue is Cue.VERB:
+            is_subject = verb or words[end - 1].endswith("ed")
+            return (min(gap, 1.5) if verb else gap) + 3 * joiners, index, finding, is_subject
+        if entry.cue is Cue.VERB or entry.cue is Cue.AFFIRMS:
             verb = True
         elif entry.cue in _JOINERS:
             joiners += not verb
@@ -109,17 +121,31 @@ def _site_before(hits: Sequence[Hit], words: Sequence[str], head: int) -> _Link 
     return None
 
 
+def _stands_alone(hits: Sequence[Hit], words: Sequence[str], head: int) -> bool:
+    """Whether no noun follows the head, as one does in "and enlarged azygos vein"."""
+    end = hits[head][1]
+    if end == len(words) or (head + 1 < len(hits) and hits[head + 1][0] == end):
+        return True
+    return words[end] in _PREPOSITIONS or words[end] in _ADVERBS
+
+
 def _site_after(hits: Sequence[Hit], words: Sequence[str], head: int) -> _Link | None:
     _, end, head_entry = hits[head]
     joiners = 0
+    # "Degenerated osteopenic spine" names no place with a preposition, yet both describe it.
+    adjectives = words[end - 1].endswith(("ed", "ic", "ive"))
     for index in range(head + 1, len(hits)):
-        site_start, _, entry = hits[index]
+        site_start, site_end, entry = hits[index]
         gap = site_start - end
         if gap > _REACH or entry.cue in _BARRIERS:
             break
         if entry.sites and (finding := _finding_at(hits, head, index)):
             located = not _PREPOSITIONS.isdisjoint(words[end:site_start])
-            if gap and head_entry.finding and not located:
+            if "by" in words[end:site_start]:
+                break
+            if located and not head_entry.finding and not _stands_alone(hits, words, head):
+                break  # "A large shadow over the heart"
+            if gap > (3 if not head_entry.finding else 0) and not located and not adjectives:
                 break
             return (
                 (min(gap, 1) if words[end] == "of" else gap / 2) + 3 * joiners,
@@ -130,7 +156,8 @@ def _site_after(hits: Sequence[Hit], words: Sequence[str], head: int) -> _Link |
         if entry.cue in _JOINERS:
             joiners += 1
         elif entry.finding and not head_entry.finding and not joiners:
-            break
+            if not words[site_end - 1].endswith("ic"):  # Another adjective, not the head's noun.
+                break
     return None
 
 

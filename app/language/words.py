@@ -3,12 +3,17 @@
 import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from itertools import product
+from itertools import pairwise, product
 
-TOKEN = re.compile(r"[^\W\d_]+|\d+(?:[.,]\d+)*|[,;:?/()]")
+TOKEN = re.compile(r"[^\W\d_]+|\d+(?:[.,]\d+)*|[,;:?/()\[\]=\u2014]|(?<=\s)[-\u2013](?=\s)")
 """Hyphens and apostrophes only separate, so "air-space" reads as "air space"."""
 
 _IRREGULAR = {
+    "(": "[",  # Round brackets mark a choice in patterns.
+    ")": "]",
+    "-": ":",
+    "\u2013": ":",
+    "\u2014": ":",
     "pneumothoraces": "pneumothorax",
     "pneumothoraxes": "pneumothorax",
     "hemothoraces": "hemothorax",
@@ -36,13 +41,23 @@ _STOP = re.compile(
       | (?:(?<=\bvs\.)|(?<=\bdr\.)|(?<=\bapprox\.)|(?<=\b[ap]\.)(?=m\b)|(?<=\be\.)(?=g\b)
           |(?<=\bi\.)(?=e\b)|(?<=\be\.g\.)|(?<=\bi\.e\.))(?P<abbreviation>)
       | (?:(?<=^\?)|(?<=[\s(]\?))(?=\ ?[a-z])(?P<query>)
+      | (?<=\?)(?=\ *(?:no|none|yes)\ *(?:[.\r\n]|$))(?P<answered>)
       | [.!?]*
     )|\n\s*""",
     re.VERBOSE | re.IGNORECASE,
 )
 _UNFINISHED = re.compile(
-    r"(?:[,/]|\b(?:no|not|or|nor|and|of|for|to|the|a|an|in|is|are|be|with|without|focal|acute"
+    r"(?:[,/:]|\b(?:no|not|or|nor|and|of|for|to|the|a|an|in|is|are|be|with|without|focal|acute"
     r"|pleural|pulmonary|large|definite|significant|evidence|been|has|have))\s*$",
+    re.IGNORECASE,
+)
+_LABEL = re.compile(r"[A-Z][\w /]{1,24}:")
+_ANSWER = re.compile(r":\s*no\s*$", re.IGNORECASE)
+_HEADING = re.compile(
+    r"\b(?:(?P<aside>history|indications?|reason for (?:exam|examination|study)|comparisons?"
+    r"|clinical (?:information|details|question|data|notes?)|technique|medical condition)"
+    r"|findings?|impressions?|conclusions?|report|opinion|results?|lungs?|heart|chest|views?)"
+    r" ?:",
     re.IGNORECASE,
 )
 _WRAP_WIDTH = 60
@@ -105,11 +120,27 @@ def _is_wrapped(text: str, line_start: int, line_break: re.Match[str]) -> bool:
     if line_break[0].count("\n") > 1 or not following[:1].isalnum():
         return False
     tail = text[max(line_start, start - 20) : start]
+    if _LABEL.match(text, end) or _ANSWER.search(tail):
+        return False
     if _UNFINISHED.search(tail):
-        return True
-    if tail.rstrip().endswith(":"):
         return True
     if start - line_start >= _WRAP_WIDTH:
         return not (following.istitle() or following[1:] in (".", ")"))
     # A short line that began with a capital goes on if the next does not.
     return following[0].islower() and not text[line_start].islower()
+
+
+def aside_sections(text: str) -> list[tuple[int, int]]:
+    """The spans of sections, such as "History:", that do not describe the picture.
+
+    One with no heading after it is taken to end with its first sentence.
+    """
+    if ":" not in text:
+        return []
+    headings = list(_HEADING.finditer(text))
+    spans = [(this.start(), then.start()) for this, then in pairwise(headings) if this["aside"]]
+    if headings and headings[-1]["aside"]:
+        start, end = headings[-1].span()
+        first_sentence = next(sentence_spans(text[end:]), (0, 0))
+        spans.append((start, end + first_sentence[1]))
+    return spans

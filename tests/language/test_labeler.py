@@ -1,0 +1,94 @@
+import csv
+from itertools import pairwise
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from app.language.cues import CUES
+from app.language.graph import load_graph
+from app.language.words import expand
+
+HERE = Path(__file__).parent
+SIGNS = {"present": "+", "uncertain": "?", "absent": "-"}
+HARD_SENTENCES = list(csv.DictReader((HERE / "sentences.csv").read_text().splitlines()))
+WORDINGS = [
+    line.replace("\\n", "\n").split(" =>")
+    for line in (HERE / "wordings.txt").read_text(encoding="utf-8").splitlines()
+    if " =>" in line
+]
+
+
+@pytest.mark.parametrize("row", HARD_SENTENCES, ids=lambda row: row["sentence"])
+@pytest.mark.parametrize("case", [str, str.lower, str.upper])
+def test_sentences_that_labelers_get_wrong(labeler, row, case):
+    at = row["sentence"].index(row["keyword"])
+    found = [m.status for m in labeler.mentions(case(row["sentence"])) if m.start <= at < m.end]
+    assert found in ([[], ["absent"]] if row["status"] == "not present" else [[row["status"]]])
+
+
+@pytest.mark.parametrize(("text", "expected"), WORDINGS)
+def test_wordings(labeler, text, expected):
+    found = ", ".join(SIGNS[m.status] + m.finding for m in labeler.mentions(text))
+    assert found == expected.strip()
+
+
+def test_a_split_phrase_is_one_span(labeler):
+    (mention,) = labeler.mentions("The heart is enlarged.")
+    assert (mention.start, mention.end, mention.text) == (4, 21, "heart is enlarged")
+    assert (mention.group, mention.category) == ("cardiomegaly", "heart")
+
+
+def test_sentence_labels_are_the_papers(labeler):
+    text = "Low lung volumes and some broncho-vascular crowding. No effusion. A 4.5 cm mass."
+    sentences = labeler.sentences(text)
+    assert [s.label for s in sentences] == [
+        "bronchovascular crowding-lung-low lung volumes-lung",
+        "normal",
+        "mass-lung",
+    ]
+    assert [text[s.start : s.end] for s in sentences] == [s.text for s in sentences]
+
+
+def test_report_class_and_findings(labeler):
+    assert labeler.report_class("No effusion. Midline trachea.") == "disease_free"
+    assert labeler.report_class("") == "disease_free"
+    assert labeler.report_class("Possible effusion.") == "disease_specific"
+    assert labeler.findings("Possible pneumonia. No mass. Scar.") == {"pneumonia", "scarring"}
+
+
+def test_every_finding_is_read_back_from_its_phrase(labeler):
+    graph = labeler.graph
+    for name, finding in graph.findings.items():
+        for text, status in [
+            (f"{finding.phrase.capitalize()}.", "present"),
+            (f"Possible {finding.phrase}.", "uncertain"),
+            (f"No {finding.phrase}.", "absent"),
+        ]:
+            (mention,) = labeler.mentions(text)
+            assert mention.status == status, text
+            assert mention.finding in (name, *graph.descendants(name)), text
+
+
+def test_every_synonym_is_read_as_its_finding(labeler):
+    for finding in labeler.graph.findings.values():
+        for synonym in finding.synonyms:
+            assert labeler.findings(synonym) == {finding.name}, synonym
+
+
+PIECES = [
+    *(wording for patterns in CUES.values() for wording in expand(patterns)[:12]),
+    *(wording for wordings in load_graph().word_sets.values() for wording in wordings[:2]),
+    *list(load_graph().findings)[::3],
+    *[".", ",", ":", "and", "or", "\n", "(", ")", "?", "4.5", "İ", "History:", "Findings:"] * 12,
+]
+
+
+@settings(max_examples=400, derandomize=True, deadline=None)
+@given(st.lists(st.sampled_from(PIECES), max_size=25).map(" ".join) | st.text(max_size=40))
+def test_spans_lie_in_the_text_in_order_and_apart(labeler, text):
+    mentions = labeler.mentions(text)
+    assert all(m.text and text[m.start : m.end] == m.text for m in mentions)
+    assert all(first.end <= second.start for first, second in pairwise(mentions))
+    assert [m for s in labeler.sentences(text) for m in s.mentions] == mentions
