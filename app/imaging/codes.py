@@ -67,7 +67,7 @@ class Refusal(ChestscribeError):
     def __str__(self) -> str:
         return self.reason if self.file is None else f"{self.file}: {self.reason}"
 
-    def naming(self, file: str) -> "Refusal":
+    def naming(self, file: str | None) -> "Refusal":
         """The same refusal of a named file, free of the traceback and the pixels that it holds."""
         return Refusal(self.code, self.reason, file)
 

@@ -7,6 +7,8 @@ from typing import Literal
 View = Literal["frontal", "lateral"]
 FileFormat = Literal["dicom", "png", "jpeg"]
 
+ADULT_YEARS = 18
+
 
 @dataclass(frozen=True)
 class Header:

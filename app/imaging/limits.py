@@ -22,3 +22,6 @@ class Limits:
     study_images: int = 32
     decode_seconds: float = 30.0
     decoder_memory_bytes: int = 2048 * MEGABYTE
+
+
+DEFAULT_LIMITS = Limits()

@@ -44,12 +44,14 @@ class Upload:
             return self.source.entry.file_size
         return len(self.source)
 
-    def read(self) -> bytes:
+    def read(self, most_bytes: int | None = None) -> bytes:
         if isinstance(self.source, Path):
-            return self.source.read_bytes()
+            with self.source.open("rb") as file:
+                return file.read(most_bytes)
         if isinstance(self.source, ZipMember):
-            return _unzip(self.source, self.name)
-        return self.source
+            # Never more than the size that was declared, and checked.
+            return _unzip(self.source, self.name, min(most_bytes or self.size, self.size))
+        return self.source[:most_bytes]
 
 
 def find_uploads(paths: Iterable[Path]) -> list[Upload]:
@@ -158,7 +160,7 @@ def _expands_too_far(limits: Limits) -> Refusal:
     )
 
 
-def _unzip(member: ZipMember, name: str) -> bytes:
+def _unzip(member: ZipMember, name: str, most_bytes: int) -> bytes:
     encrypted = member.entry.flag_bits & 1
     if encrypted or member.entry.compress_type not in _BOUNDED_METHODS:
         cause = "has a password" if encrypted else "uses a compression other than Deflate"
@@ -167,8 +169,7 @@ def _unzip(member: ZipMember, name: str) -> bytes:
         )
     try:
         with member.archive.open(member.entry) as file:
-            # Never more than the size that was declared and checked.
-            return file.read(member.entry.file_size)
+            return file.read(most_bytes)
     except _ZIP_ERRORS as error:
         raise Refusal(
             RefusalCode.DAMAGED_FILE, "This part of the zip is damaged. Make the zip again.", name

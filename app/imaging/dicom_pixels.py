@@ -1,0 +1,118 @@
+"""Decodes DICOM pixel data into stored values."""
+
+import gdcm
+import numpy as np
+import openjpeg
+from numpy.typing import NDArray
+from pydicom import Dataset, uid
+from pydicom.encaps import get_frame
+from pydicom.pixels.decoders.base import get_decoder
+from pydicom.pixels.processing import apply_color_lut
+from pydicom.pixels.utils import _get_jpg_parameters, get_expected_length
+
+from app.imaging import tags
+from app.imaging.codes import Refusal, RefusalCode
+from app.imaging.dicom_file import damaged
+from app.imaging.raster import Raster, grey_raster
+
+# Named, so that the fastest decoder is used and a failure is not retried with a laxer one.
+_PLUGINS = {
+    **dict.fromkeys(uid.UncompressedTransferSyntaxes, ""),
+    uid.RLELossless: "pylibjpeg",
+    uid.JPEGBaseline8Bit: "pillow",
+    uid.JPEGExtended12Bit: "pillow",
+    uid.JPEGLossless: "gdcm",
+    uid.JPEGLosslessSV1: "gdcm",
+    **dict.fromkeys(uid.JPEGLSTransferSyntaxes, "pyjpegls"),
+    uid.JPEG2000Lossless: "pylibjpeg",
+    uid.JPEG2000: "pylibjpeg",
+    uid.HTJ2KLossless: "pylibjpeg",
+    uid.HTJ2KLosslessRPCL: "pylibjpeg",
+    uid.HTJ2K: "pylibjpeg",
+}
+_END_OF_IMAGE = b"\xff\xd9"
+
+
+def decode_pixels(dataset: Dataset) -> Raster:
+    syntax = uid.UID(dataset.file_meta.TransferSyntaxUID)
+    if syntax not in _PLUGINS:
+        raise _unsupported(syntax.name if syntax.keyword else "an unknown transfer syntax")
+    if dataset.BitsAllocated not in (8, 16):
+        raise _unsupported(f"{dataset.BitsAllocated} bits for each sample")
+    if not syntax.is_encapsulated:
+        _check_length(dataset)
+    elif syntax != uid.RLELossless:
+        frame = get_frame(dataset.PixelData, 0, number_of_frames=1)
+        precision = _check_codestream(frame, dataset, syntax)
+        if syntax in (uid.JPEGBaseline8Bit, uid.JPEGExtended12Bit) and precision > 8:
+            return Raster.of(_decode_12_bit_jpeg(frame, dataset), bits=precision)
+
+    grey = dataset.PhotometricInterpretation in ("MONOCHROME1", "MONOCHROME2")
+    # The raster's table drops unused bits for free, where pydicom would copy the picture.
+    untouched = grey and not syntax.is_encapsulated
+    options = {"view_only": True, "correct_unused_bits": False} if untouched else {}
+    stored, _ = get_decoder(syntax).as_array(
+        dataset, index=0, decoding_plugin=_PLUGINS[syntax], **options
+    )
+    if dataset.PhotometricInterpretation == "PALETTE COLOR":
+        stored = apply_color_lut(stored, dataset)
+    if stored.ndim == 3:
+        return grey_raster(stored)
+    bits = int(dataset.BitsStored)
+    if not untouched:
+        return Raster.of(stored, bits)
+    high_bit = int(tags.number(dataset, "HighBit") or 0)
+    shift = high_bit + 1 - bits if bits <= high_bit < dataset.BitsAllocated else 0
+    return Raster.of(stored, bits).without_unused_bits(shift)
+
+
+def _unsupported(encoding: str) -> Refusal:
+    return Refusal(
+        RefusalCode.UNSUPPORTED_ENCODING,
+        f"It is stored with {encoding}, which cannot be read here. "
+        "Export it uncompressed, with 8 to 16 bits.",
+    )
+
+
+def _check_length(dataset: Dataset) -> None:
+    excess = len(dataset.PixelData or b"") - get_expected_length(dataset)
+    if excess < 0:
+        raise damaged("its pixel data is cut short")
+    # A little padding is common. More means that only a part of the chest would be read.
+    if excess >= min(dataset.Rows, dataset.Columns) * dataset.BitsAllocated // 8:
+        raise damaged("it has more pixels than its header says")
+
+
+def _check_codestream(frame: bytes, dataset: Dataset, syntax: uid.UID) -> int:
+    """Decoders allocate what the codestream asks for, and some pad a cut one. Gives its depth."""
+    if _END_OF_IMAGE not in frame[-64:] and not frame.rstrip(b"\0").endswith(_END_OF_IMAGE):
+        raise damaged("its pixel data is cut short")
+    if syntax in uid.JPEG2000TransferSyntaxes:
+        found = openjpeg.get_parameters(frame)
+        size = found["rows"], found["columns"], found["samples_per_pixel"]
+    else:
+        found = _get_jpg_parameters(frame)
+        size = found["height"], found["width"], found["components"]
+    if size != (dataset.Rows, dataset.Columns, dataset.SamplesPerPixel):
+        raise damaged("its header and its pixel data disagree on the picture's size")
+    return int(found["precision"])
+
+
+def _decode_12_bit_jpeg(frame: bytes, dataset: Dataset) -> NDArray[np.uint16]:
+    """GDCM reads these, though pydicom's plugin for it declines to."""
+    fragment = gdcm.Fragment()
+    fragment.SetByteStringValue(frame)
+    fragments = gdcm.SequenceOfFragments.New()
+    fragments.AddFragment(fragment)
+    element = gdcm.DataElement(gdcm.Tag(0x7FE0, 0x0010))
+    element.SetValue(fragments.__ref__())
+    image = gdcm.Image()
+    image.SetNumberOfDimensions(2)
+    image.SetDimensions((dataset.Columns, dataset.Rows, 1))
+    image.SetDataElement(element)
+    grey = gdcm.PhotometricInterpretation(gdcm.PhotometricInterpretation.MONOCHROME2)
+    image.SetPhotometricInterpretation(grey)
+    image.SetTransferSyntax(gdcm.TransferSyntax(gdcm.TransferSyntax.JPEGExtendedProcess2_4))
+    image.SetPixelFormat(gdcm.PixelFormat(1, 16, 12, 11, 0))
+    decoded = image.GetBuffer().encode("utf-8", "surrogateescape")
+    return np.frombuffer(decoded, np.uint16).reshape(dataset.Rows, dataset.Columns)

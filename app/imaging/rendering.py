@@ -1,0 +1,126 @@
+"""From stored values to what a reader should see, once for both the model and the viewer."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+from pydicom import Dataset
+
+from app.imaging import greyscale
+from app.imaging.borders import Mask, bounds, shutter_opening
+from app.imaging.codes import Refusal, RefusalCode
+from app.imaging.greyscale import Table, Tones
+from app.imaging.pictures import Correction, ViewerImage
+from app.imaging.raster import Entry, Raster, look_up
+
+_SAMPLE_SIDE = 200
+_MOST_CLIPPED_SHARE = 0.7
+_LEAST_SHOWN_RANGE = 0.1
+
+
+@dataclass(frozen=True)
+class Rendering:
+    words: NDArray[Any]
+    visible: Mask | None
+    tones: Tones
+    window_ignored: bool
+
+    def mirrored(self) -> "Rendering":
+        return self._moved(np.fliplr)
+
+    def corrected(self, correction: Correction) -> "Rendering":
+        turned = self._moved(lambda pixels: np.rot90(pixels, correction.quarter_turns))
+        return replace(turned, tones=self.tones.inverted()) if correction.was_negative else turned
+
+    def grey(self) -> Image.Image:
+        return Image.fromarray(self._paint(np.rint(self.tones.shown() * 255).astype(np.uint8)))
+
+    def full_depth(self) -> ViewerImage:
+        """Levels outside the window are kept, so that the reader can window into them."""
+        tones = self.tones
+        present = _present(tones.levels, self.words, self.visible)
+        low = min(present.min(), tones.black)
+        scale = 65535 / (max(present.max(), tones.white) - low)
+        table = np.rint(np.clip((tones.levels - low) * scale, 0, 65535)).astype("<u2")
+        return ViewerImage(
+            width=self.words.shape[1],
+            height=self.words.shape[0],
+            window_center=float(((tones.black + tones.white) / 2 - low) * scale),
+            window_width=float((tones.white - tones.black) * scale),
+            pixels=self._paint(table).tobytes(),
+        )
+
+    def _paint(self, table: NDArray[Entry]) -> NDArray[Entry]:
+        pixels = look_up(table, self.words)
+        if self.visible is not None:
+            pixels[~self.visible] = 0
+        return pixels
+
+    def _moved(self, move: Callable[[NDArray[Any]], NDArray[Any]]) -> "Rendering":
+        visible = None if self.visible is None else move(self.visible)
+        return replace(self, words=move(self.words), visible=visible)
+
+
+def render(raster: Raster, dataset: Dataset) -> Rendering:
+    """A PNG or JPEG is rendered with an empty data set."""
+    words, visible = _without_borders(raster, dataset)
+    if raster.from_colour:
+        dataset = Dataset()  # The greyscale steps are not defined for colour.
+    levels = greyscale.modality_levels(raster, dataset)
+    step = max(1, min(words.shape) // _SAMPLE_SIDE)
+    sample = words[::step, ::step]
+    sample = sample.ravel() if visible is None else sample[visible[::step, ::step]]
+    if sample.size == 0:
+        raise blank()
+
+    tones = greyscale.tagged_tones(levels, dataset)
+    window_ignored = tones is not None and _hides_anatomy(tones.shown()[sample], levels[sample])
+    if tones is None and raster.bits <= 8:
+        # Already made for a screen: the same picture as its PNG.
+        tones = Tones(levels, levels.min(), levels.max())
+    elif tones is None or window_ignored:
+        tones = greyscale.tones_from_range(levels, _present(levels, words, visible), levels[sample])
+    if greyscale.is_inverse(dataset):
+        tones = tones.inverted()
+    return Rendering(words, visible, tones, window_ignored)
+
+
+def blank() -> Refusal:
+    return Refusal(
+        RefusalCode.BLANK_PICTURE, "The picture is blank. Check the exposure and the export."
+    )
+
+
+def _without_borders(raster: Raster, dataset: Dataset) -> tuple[NDArray[Any], Mask | None]:
+    """Cropped, so that a border does not shrink the chest in the model's picture."""
+    visible = shutter_opening(dataset, raster.words.shape)
+    padding = greyscale.padding_words(raster, dataset)
+    if padding.any():
+        unpadded = look_up(~padding, raster.words)
+        visible = unpadded if visible is None else visible & unpadded
+    if visible is None:
+        return raster.words, None
+    if not visible.any():
+        raise blank()
+    box = bounds(visible)
+    return raster.words[box], None if visible[box].all() else visible[box]
+
+
+def _present(levels: Table, words: NDArray[Any], visible: Mask | None) -> Table:
+    """The levels that occur in the picture."""
+    occurs = np.zeros(len(levels), bool)
+    occurs[words if visible is None else words[visible]] = True
+    return levels[occurs]
+
+
+def _hides_anatomy(shown: Table, levels: Table) -> bool:
+    """True of a window meant for other values, such as one left over from a conversion."""
+    # The extremes are air and collimation, which a good window may well clip.
+    anatomy = shown[(levels > levels.min()) & (levels < levels.max())]
+    if anatomy.size == 0:
+        return False
+    clipped = np.mean((anatomy < 0.002) | (anatomy > 0.998))
+    return bool(clipped > _MOST_CLIPPED_SHARE or np.ptp(anatomy) < _LEAST_SHOWN_RANGE)

@@ -1,0 +1,57 @@
+"""Tolerant reading of DICOM elements: one that is empty or malformed counts as absent."""
+
+import math
+import re
+from datetime import date, time
+from typing import Any
+
+from pydicom import Dataset
+from pydicom.errors import BytesLengthException
+from pydicom.multival import MultiValue
+from pydicom.valuerep import TM
+
+_LONGEST_TEXT = 200
+
+
+def _values(dataset: Dataset, keyword: str) -> list[Any]:
+    value = dataset.get(keyword)
+    if value is None:
+        return []
+    return list(value) if isinstance(value, MultiValue | list) else [value]
+
+
+def text(dataset: Dataset, keyword: str) -> str:
+    joined = "\\".join(map(str, _values(dataset, keyword)))[:_LONGEST_TEXT]
+    return re.sub(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]", "", joined).strip()
+
+
+def numbers(dataset: Dataset, keyword: str) -> list[float]:
+    try:
+        # Some units write decimals with their locale's comma.
+        found = [float(str(value).replace(",", ".")) for value in _values(dataset, keyword)]
+    except (ValueError, OverflowError, AttributeError, BytesLengthException):
+        return []
+    return found if all(map(math.isfinite, found)) else []
+
+
+def number(dataset: Dataset, keyword: str) -> float | None:
+    return next(iter(numbers(dataset, keyword)), None)
+
+
+def items(dataset: Dataset, keyword: str) -> list[Dataset]:
+    return [item for item in dataset.get(keyword) or [] if isinstance(item, Dataset)]
+
+
+def day(dataset: Dataset, keyword: str) -> date | None:
+    try:
+        return date.fromisoformat(re.sub(r"[./-]", "", text(dataset, keyword)))
+    except ValueError:
+        return None
+
+
+def time_of_day(dataset: Dataset, keyword: str) -> time | None:
+    try:
+        parsed = TM(text(dataset, keyword).replace(":", ""))
+    except ValueError:
+        return None
+    return time(parsed.hour, parsed.minute, parsed.second) if parsed else None
