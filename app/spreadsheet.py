@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -15,6 +16,7 @@ from app.errors import ChestscribeError
 MOST_BYTES = 512 * 2**20
 _MOST_TITLE_ROWS = 20
 _SEPARATORS = ",;\t|"
+_NAME = re.compile(r'[^\W\d][^".]{0,60}')
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
@@ -69,7 +71,8 @@ def read_table(path: Path, expected: Collection[str] = ()) -> Table:
 def parse_table(data: bytes, name: str, expected: Collection[str] = ()) -> Table:
     """Read a table with any usual separator, skipping title rows and empty rows.
 
-    The header is the early row that has the most `expected` column keys, or else the most names.
+    The header is the early row that has the most `expected` column keys, or else the first
+    that has several names.
     """
     text = _decode(data, name)
     separator, header_line = _find_header(text, expected)
@@ -123,19 +126,15 @@ def _decode(data: bytes, name: str) -> str:
 
 def _find_header(text: str, expected: Collection[str]) -> tuple[str, int]:
     """The separator, and the line on which the header starts."""
-    best, found = (0, 0), (",", 1)
+    candidates = [(-1, False, -1, 0, ",")]
     for separator in _SEPARATORS:
-        try:
+        with suppress(SpreadsheetError):  # Quotes do not parse with the wrong separator.
             for line, cells in islice(_records(text, separator, ""), _MOST_TITLE_ROWS):
-                keys = {column_key(cell) for cell in cells if len(cell) < 60} - {""}
+                keys = {column_key(cell) for cell in cells if _NAME.fullmatch(cell)}
                 known = len(keys.intersection(expected))
-                score = (known, len(keys))
-                # Without known names, a row of data must not outdo the header above it.
-                if score > best and (known or best[1] < 2):
-                    best, found = score, (separator, line)
-        except SpreadsheetError:
-            continue  # Quotes do not parse with the wrong separator.
-    return found
+                candidates.append((known, len(keys) > 1, -line, len(cells), separator))
+    _, _, line, _, separator = max(candidates, key=lambda candidate: candidate[:4])
+    return separator, -line
 
 
 def _records(text: str, separator: str, name: str) -> Iterator[tuple[int, list[str]]]:

@@ -1,13 +1,13 @@
 """Drafts a data set's studies with the served pipeline, as if each had been uploaded."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from app.evaluation.cases import Prediction
 from app.evaluation.datasets import Study, fingerprints
 from app.imaging.codes import Refusal
 from app.imaging.preprocess import Picture
-from app.imaging.reading import read_picture
 from app.inference.pipeline import Pipeline, Views
 from app.inference.results import Draft, Inspection, View
 
@@ -26,19 +26,23 @@ class Drafted:
 
 
 def draft_studies(
-    pipeline: Pipeline, studies: Sequence[Study], frontal_alone: bool, operating_point: str | None
+    pipeline: Pipeline,
+    studies: Sequence[Study],
+    read: Callable[[Path], Picture],
+    frontal_alone: bool,
+    operating_point: str,
 ) -> Iterator[Drafted]:
     trained_on = frozenset(pipeline.manifest.training_fingerprints)
     for start in range(0, len(studies), _STUDIES_AT_ONCE):
         batch = studies[start : start + _STUDIES_AT_ONCE]
-        read = [_read_pictures(study) for study in batch]
-        inspections = iter(pipeline.inspect([one for pictures, _ in read for one in pictures]))
+        files = [_read_pictures(study, read) for study in batch]
+        inspections = iter(pipeline.inspect([one for pictures, _ in files for one in pictures]))
         views = [
             _choose_views([next(inspections) for _ in pictures], frontal_alone)
-            for pictures, _ in read
+            for pictures, _ in files
         ]
         drafts = iter(pipeline.draft_many([pair for pair in views if pair], operating_point))
-        for study, (pictures, faults), pair in zip(batch, read, views, strict=True):
+        for study, (pictures, faults), pair in zip(batch, files, views, strict=True):
             yield Drafted(
                 study,
                 _prediction(next(drafts)) if pair else None,
@@ -48,11 +52,13 @@ def draft_studies(
             )
 
 
-def _read_pictures(study: Study) -> tuple[list[Picture], list[str]]:
+def _read_pictures(
+    study: Study, read: Callable[[Path], Picture]
+) -> tuple[list[Picture], list[str]]:
     pictures, faults = [], []
     for path in study.images:
         try:
-            pictures.append(read_picture(path))
+            pictures.append(read(path))
         except Refusal as refusal:
             faults.append(str(refusal))
     return pictures, faults

@@ -103,12 +103,17 @@ class Subject(BaseModel):
     device: str | None = None
 
 
-class Evaluation(Aucs, Figures, Subject):
+class Headline(Aucs, Figures, Subject):
+    """Enough to set one run beside another."""
+
     graph_version: str
+    faulty_drafts: int
+
+
+class Evaluation(Headline):
     cells: dict[Cell, int]
     intervals: dict[str, Interval]
     controls: dict[str, Figures]
-    faulty_drafts: int
     faults: dict[Fault, int]
     routes: dict[str, int]
     findings: list[FindingResult]

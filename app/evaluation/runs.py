@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from app.evaluation.cases import Case, Prediction, read_case
@@ -10,6 +11,7 @@ from app.evaluation.datasets import Dataset, DatasetError, Study, shared_with_tr
 from app.evaluation.predictions import match_predictions
 from app.evaluation.results import DataNotes, Evaluation, Subject
 from app.evaluation.scoring import score
+from app.imaging.preprocess import Picture
 from app.language.graph import load_graph
 from app.language.labeler import Labeler
 
@@ -36,15 +38,19 @@ def evaluate_pipeline(
     operating_point: str | None = None,
     labeler: Labeler | None = None,
     progress: Progress = lambda done, total: None,
+    read: Callable[[Path], Picture] | None = None,
 ) -> Run:
-    from app.evaluation.drafting import draft_studies  # Scoring a file needs no ONNX Runtime.
+    # Scoring a file of predictions need not wait for ONNX Runtime and the decoders to load.
+    from app.evaluation.drafting import draft_studies
+    from app.imaging.reading import read_picture
 
     labeler = labeler or Labeler(load_graph())
     studies, notes = held_out_studies(dataset, split, needs_images=True)
     point = pipeline.manifest.operating_point(operating_point).name
     cases = []
     progress(0, len(studies))
-    for done, drafted in enumerate(draft_studies(pipeline, studies, frontal_alone, point), 1):
+    drafts = draft_studies(pipeline, studies, read or read_picture, frontal_alone, point)
+    for done, drafted in enumerate(drafts, start=1):
         study = drafted.study
         notes.unreadable_images += drafted.faults
         if drafted.seen_in_training:

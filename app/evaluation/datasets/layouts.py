@@ -11,9 +11,12 @@ from app.spreadsheet import SpreadsheetError, Table
 
 def load_dataset(path: Path | str) -> Dataset:
     """Read a data set from its folder, or from its CSV or JSON file."""
-    path = Path(path).expanduser().resolve()
-    if not path.exists():
-        raise DatasetError(f"{path} does not exist. Give a data set's folder or its CSV file.")
+    try:
+        path = Path(path).expanduser().resolve(strict=True)
+    except (OSError, ValueError, RuntimeError) as error:
+        raise DatasetError(
+            f"{path} does not exist or may not be read. Give a data set's folder or its CSV file."
+        ) from error
     finder = ImageFinder(path if path.is_dir() else path.parent)
     studies = _read_folder(path, finder) if path.is_dir() else _read_file(path, finder)
     if not studies:
@@ -29,6 +32,10 @@ def _read_file(file: Path, finder: ImageFinder) -> list[Study]:
         return indiana.read_kaggle(file.parent, finder)
     if file.suffix.lower() == ".json":
         return indiana.read_r2gen(file, finder)
+    if file.suffix.lower() not in (".csv", ".tsv", ".txt"):
+        raise DatasetError(
+            f"{file.name} is not a CSV or JSON file. Unpack an archive, and save a workbook as CSV."
+        )
     return tabular.read_studies(tabular.read_sheet(file), file.parent, finder)
 
 
@@ -36,7 +43,8 @@ def _read_folder(folder: Path, finder: ImageFinder) -> list[Study]:
     if (folder / indiana.KAGGLE_REPORTS).is_file():
         return indiana.read_kaggle(folder, finder)
     # Open-i numbers its files, and its archive unpacks into a folder of its own.
-    if reports := sorted(file for file in folder.rglob("*.xml") if file.stem.isdigit()):
+    nearby = (file for depth in range(3) for file in folder.glob("*/" * depth + "[0-9]*.xml"))
+    if reports := sorted(file for file in nearby if file.stem.isdigit()):
         return indiana.read_open_i(folder, reports, finder)
     if (folder / indiana.ANNOTATION).is_file():
         return indiana.read_r2gen(folder / indiana.ANNOTATION, finder)
