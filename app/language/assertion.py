@@ -184,7 +184,12 @@ class _Reading:
                     return
             elif cue is Cue.OR or (cue is Cue.AND and not singular):
                 in_list = True
-            elif cue and not (cue is Cue.COMMA and in_list and words[start] == ","):
+            elif cue and not (in_list and self._continues_list(earlier)):
                 return
-            elif cue and earlier and words[hits[earlier - 1][0] - 1] in cues.GRADES:
-                return
+
+    def _continues_list(self, index: int) -> bool:
+        """A graded finding is stated, not listed: "Mild edema, effusion or mass not seen"."""
+        if self.words[self.hits[index][0]] != "," or not index:
+            return False
+        start = self.hits[index - 1][0]
+        return not start or self.words[start - 1] not in cues.GRADES

@@ -53,7 +53,8 @@ _CANNOT = "(cannot|can not|can t|could not)"
 CUES: dict[Cue, list[str]] = {
     Cue.DENIES_NEXT: [
         "(no|not|no longer|without|neither|nor|never|w / o|zero)",
-        "(negative for|neg for|free of|free from|clear of|devoid of|absence of|lack of|rather than|instead of)",
+        "(negative for|neg for|free of|free from|clear of|devoid of|absence of|lack of)",
+        "(rather than|instead of)",
         "(resolution|removal|clearing|clearance|extraction|discontinuation|disappearance) of",
         "(fail|failed) to (show|demonstrate|reveal)",
         "(doesn|don|isn|aren|didn) t",
@@ -130,7 +131,8 @@ CUES: dict[Cue, list[str]] = {
     Cue.BRACKET_END: ["]"],
     Cue.TURN: [
         "(but|however|although|though|except|yet|whereas|while|otherwise|nevertheless|besides|;)",
-        "(apart from|aside from|other than|exception of|despite|save for|because|given|since|now with)",
+        "(apart from|aside from|other than|exception of|despite|save for)",
+        "(because|given|since|now with)",
         "(after|following|status post|s / p|in the setting of|limited by|limited due to)",
         "(and|with) (interval|new|) (placement|insertion|development) of",
         "there",
@@ -163,7 +165,8 @@ CUES: dict[Cue, list[str]] = {
         "(with|and) (or|and|) without contrast",
         "(consistent|compatible|in keeping|associated) with",
         "(non|un) (calcified|enlarged|dilated)",
-        "(mass effect|body mass|bone density|bone mineral density|large airway|soft tissue density)",
+        "(mass effect|body mass|bone density|bone mineral density|large airway)",
+        "soft tissue density",
         "(oxygen tubing|heart border|cardiac border)",
         "(in|from|of|since|dated) may",
         "(line|tube|device) (and|/|,) (line|tube|device) :",

@@ -97,15 +97,20 @@ class KnowledgeGraph:
                 below[ancestor].append(name)
         return {name: tuple(names) for name, names in below.items()}
 
-    def extended(self, terms: Iterable[SiteTerm]) -> "KnowledgeGraph":
+    def extended(self, terms: Iterable[SiteTerm], skip_conflicts: bool = False) -> "KnowledgeGraph":
         """A copy with a site's terms, applied in order."""
         findings = dict(self.findings)
         owners = {key_of(text): f.name for f in findings.values() for text in f.synonyms}
         for term in terms:
             key = key_of(term.text)
-            if key in owners:
-                raise GraphError(f'"{term.text}" already names the finding "{owners[key]}".')
-            finding = self._finding_with(term, findings)
+            try:
+                if key in owners:
+                    raise GraphError(f'"{term.text}" already names the finding "{owners[key]}".')
+                finding = self._finding_with(term, findings)
+            except GraphError:
+                if skip_conflicts:
+                    continue
+                raise
             findings[finding.name] = finding
             owners[key] = finding.name
         return replace(self, findings=findings)

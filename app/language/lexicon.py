@@ -1,11 +1,15 @@
 """Finds the graph's wordings and the cues in a sentence, longest first."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from app.language.cues import CUES, Cue
-from app.language.graph import Finding, KnowledgeGraph
+from app.language.graph import Finding, GraphError, KnowledgeGraph
 from app.language.words import expand, key_of
+
+_LONGEST_TERM = 80
+_TERM = re.compile(r"[^\W_]+(?:[ '/-][^\W_]+){0,7}")
 
 
 @dataclass(slots=True)
@@ -69,3 +73,21 @@ class Lexicon:
             if longest is not None:
                 hits.append((first, done, longest))
         return hits
+
+
+def check_term(text: str) -> None:
+    """Refuse a site's term that could not be found again, or that would swallow a cue."""
+    if len(text) > _LONGEST_TERM or not _TERM.fullmatch(text) or not any(map(str.isalpha, text)):
+        raise GraphError(
+            f"A term is 1 to 8 words, and at most {_LONGEST_TERM} characters, without punctuation."
+        )
+    key = key_of(text)
+    for cue, patterns in CUES.items():
+        for wording in expand(patterns):
+            words = key_of(wording)
+            at_an_end = words in (key[: len(words)], key[-len(words) :])
+            if words == key or (at_an_end and cue <= Cue.TURN):
+                raise GraphError(
+                    f'The labeler needs "{wording}" to tell what a sentence states, doubts or '
+                    "denies. Give the finding's words alone."
+                )

@@ -45,7 +45,7 @@ _ONE_PART = re.compile(r"\b(?:left|right|upper|lower)\s+$")
 
 
 def regions_called_normal(sentence: str) -> frozenset[Region]:
-    """For example, "The lungs are clear" gives the lungs, and "No acute bony abnormality" the bones.
+    """The lungs for "The lungs are clear", and the bones for "No acute bony abnormality".
 
     A statement about one side, one that makes an exception ("otherwise clear") and the denial of
     one finding ("no effusion") call no region normal.

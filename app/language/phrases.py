@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from app.language.cues import Cue
 from app.language.graph import Finding
 from app.language.lexicon import Hit
+from app.language.words import key_of
 
 _REACH = 10
 """The most words between the halves. It also keeps the work linear."""
@@ -14,7 +15,7 @@ _JOINERS = frozenset({Cue.COMMA, Cue.AND, Cue.OR, Cue.WITH})
 _CONTRASTS = frozenset({"but", "though", "although", "yet"})
 _ADVERBS = frozenset({"as", "again", "noted", "seen", "present", "since", "compared", "today"})
 _PREPOSITIONS = frozenset(
-    "of in within at throughout along over overlying involving to near on affecting about the".split()
+    key_of("of in within at throughout along over overlying involving to near on about the")
 )
 
 
@@ -121,6 +122,10 @@ def _site_before(hits: Sequence[Hit], words: Sequence[str], head: int) -> _Link 
     return None
 
 
+def _is_adjective(words: Sequence[str], end: int) -> bool:
+    return words[end - 1].endswith(("ed", "ic", "ive", "ous"))
+
+
 def _stands_alone(hits: Sequence[Hit], words: Sequence[str], head: int) -> bool:
     """Whether no noun follows the head, as one does in "and enlarged azygos vein"."""
     end = hits[head][1]
@@ -133,7 +138,7 @@ def _site_after(hits: Sequence[Hit], words: Sequence[str], head: int) -> _Link |
     _, end, head_entry = hits[head]
     joiners = 0
     # "Degenerated osteopenic spine" names no place with a preposition, yet both describe it.
-    adjectives = words[end - 1].endswith(("ed", "ic", "ive"))
+    adjectives = _is_adjective(words, end)
     for index in range(head + 1, len(hits)):
         site_start, site_end, entry = hits[index]
         gap = site_start - end
@@ -155,9 +160,10 @@ def _site_after(hits: Sequence[Hit], words: Sequence[str], head: int) -> _Link |
             )
         if entry.cue in _JOINERS:
             joiners += 1
-        elif entry.finding and not head_entry.finding and not joiners:
-            if not words[site_end - 1].endswith("ic"):  # Another adjective, not the head's noun.
-                break
+        elif entry.finding and not (
+            head_entry.finding or joiners or _is_adjective(words, site_end)
+        ):
+            break  # The head describes that finding instead: "large effusion beside the heart".
     return None
 
 
@@ -168,10 +174,8 @@ def _listed_site(hits: Sequence[Hit], phrase: Phrase, site: int) -> Phrase | Non
     if not 0 <= other < len(hits) or hits[joiner][2].cue not in (Cue.AND, Cue.OR):
         return None
     finding = _finding_at(hits, phrase.head, other)
-    if (
-        finding is None
-        or finding.group == phrase.finding.group
-        and finding.parent == phrase.finding.parent
+    if finding is None or (
+        finding.group == phrase.finding.group and finding.parent == phrase.finding.parent
     ):
         return None
     if abs(hits[other][0] - hits[joiner][0]) > 3:

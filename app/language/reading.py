@@ -1,0 +1,28 @@
+"""All that the labeler says about one report, as the command and the API give it."""
+
+from dataclasses import dataclass
+
+from app.language.labeler import Labeler, Mention, ReportClass, class_of
+
+
+@dataclass(frozen=True)
+class SentenceLabel:
+    start: int
+    end: int
+    text: str
+    label: str
+
+
+@dataclass(frozen=True)
+class Reading:
+    mentions: list[Mention]
+    sentences: list[SentenceLabel]
+    report_class: ReportClass
+    graph_version: str
+
+
+def read_report(labeler: Labeler, text: str) -> Reading:
+    sentences = labeler.sentences(text)
+    mentions = [mention for sentence in sentences for mention in sentence.mentions]
+    labels = [SentenceLabel(s.start, s.end, s.text, s.label) for s in sentences]
+    return Reading(mentions, labels, class_of(mentions), labeler.graph.version)
