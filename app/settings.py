@@ -7,9 +7,8 @@ from pydantic import Field, ValidationError, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from app.errors import ChestscribeError
+from app.imaging.limits import MEGABYTE, Limits
 from app.resources import resource_folder
-
-MEGABYTE = 1024 * 1024
 
 
 class Settings(BaseSettings):
@@ -31,8 +30,11 @@ class Settings(BaseSettings):
     longest_sign_in_hours: float = Field(default=12, gt=0)
 
     # Load
-    max_request_mb: int = Field(default=1024, gt=0)
-    max_request_files: int = Field(default=1000, gt=0)
+    max_request_mb: int = Field(default=Limits.request_bytes // MEGABYTE, gt=0)
+    max_request_files: int = Field(default=Limits.request_files, gt=0)
+    max_file_mb: int = Field(default=Limits.file_bytes // MEGABYTE, gt=0)
+    decode_timeout_s: float = Field(default=Limits.decode_seconds, gt=0)
+    decoder_processes: int = Field(default=2, gt=0)
     max_open_uploads: int = Field(default=64, gt=0)
     concurrent_drafts: int = Field(default=3, gt=0)
 
@@ -60,6 +62,22 @@ class Settings(BaseSettings):
     @classmethod
     def _any_case(cls, device: object) -> object:
         return device.strip().lower() if isinstance(device, str) else device
+
+    @property
+    def limits(self) -> Limits:
+        return Limits(
+            file_bytes=self.max_file_mb * MEGABYTE,
+            request_bytes=self.max_request_mb * MEGABYTE,
+            request_files=self.max_request_files,
+            decode_seconds=self.decode_timeout_s,
+        )
+
+    @property
+    def scratch_folder(self) -> Path:
+        """Not the system's temporary folder, which may be in memory or off the encrypted disk."""
+        folder = self.home / "incoming"
+        folder.mkdir(mode=0o700, exist_ok=True)
+        return folder
 
     @property
     def database_location(self) -> str:

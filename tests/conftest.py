@@ -5,6 +5,7 @@ import socket
 import threading
 import time
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -18,6 +19,7 @@ from app.web.cookies import COOKIE, CSRF_HEADER, csrf_token
 from app.workflow import accounts, credentials, sign_ins, tokens
 from app.workflow.actors import COMMAND_LINE, Role
 from app.workflow.services import Services, load_pipeline, start_decoders
+from tests.study_builder import store_study
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -96,6 +98,12 @@ def services(settings, _shared_services):
 
     with SharingServices(settings) as services:
         yield services
+
+
+@pytest.fixture
+def add_study(services):
+    """`store_study`, on this test's install."""
+    return partial(store_study, services)
 
 
 @pytest.fixture

@@ -13,6 +13,7 @@ from app.resources import resource_folder
 from app.web import api, pages
 from app.web.headers import SecurityHeaders
 from app.web.limits import RequestLimits
+from app.web.observability import Observability
 from app.web.problems import PROBLEM_TYPE, Problem, handle_errors
 from app.workflow.services import Services
 
@@ -36,6 +37,7 @@ def create_app(services: Services) -> FastAPI:
     handle_errors(app)
     app.add_middleware(RequestLimits, settings=services.settings)
     app.add_middleware(SecurityHeaders)
+    app.add_middleware(Observability)
     for router in _routers(api):
         app.include_router(router, responses={"4XX": _PROBLEM, "5XX": _PROBLEM})
     for router in _routers(pages):

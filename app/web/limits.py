@@ -9,22 +9,24 @@ from typing import Annotated
 
 from fastapi import Depends, HTTPException, Request
 from starlette.datastructures import FormData, Headers
-from starlette.exceptions import HTTPException as StarletteHTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from app.settings import MEGABYTE, Settings
+from app.imaging.limits import MEGABYTE
+from app.settings import Settings
+from app.web.multipart import parse_to_disk
 from app.workflow.errors import BusyError
 
 ORDINARY_BODY_BYTES = MEGABYTE
 _BUDGET = "chestscribe.budget"
-_MOST_FORM_FIELDS = 100
 
 
 @dataclass
 class _Budget:
     limits: "RequestLimits"
     most_bytes: int = ORDINARY_BODY_BYTES
+    received: int = 0
     is_upload: bool = False
+    form: FormData | None = None
 
 
 class RequestLimits:
@@ -41,24 +43,24 @@ class RequestLimits:
         budget = scope[_BUDGET] = _Budget(self)
         length = Headers(scope=scope).get("content-length", "")
         declared = int(length) if length.isdecimal() else 0
-        received = 0
 
         async def receive_within_budget() -> Message:
-            nonlocal received
             if declared <= budget.most_bytes:
                 message = await receive()
-                received += len(message.get("body", b""))
-                if received <= budget.most_bytes:
+                budget.received += len(message.get("body", b""))
+                if budget.received <= budget.most_bytes:
                     return message
             raise HTTPException(
                 413,
-                f"The request is larger than {budget.most_bytes // MEGABYTE} MB. Send less at once.",
+                f"The request is over {budget.most_bytes // MEGABYTE:,} MB. Send less at once.",
             )
 
         try:
             await self.app(scope, receive_within_budget, send)
         finally:
             self.open_uploads -= budget.is_upload
+            if budget.form is not None:
+                await budget.form.close()
 
 
 def admit_upload(request: Request) -> None:
@@ -77,20 +79,15 @@ def admit_upload(request: Request) -> None:
 
 
 async def read_upload_form(request: Request) -> FormData:
-    """Parse a form, with its files spooled to disk. They are closed when the request ends."""
-    if not request.headers.get("content-type", "").lower().startswith("multipart/"):
-        return await request.form()
-    admit_upload(request)
-    most_files = request.scope[_BUDGET].limits.settings.max_request_files
-    try:
-        form = await request.form(max_files=most_files, max_fields=_MOST_FORM_FIELDS)
-    except StarletteHTTPException as error:
-        if error.detail.startswith("Too many files"):
-            message = f"The request has more than {most_files} files. Send fewer at once."
-            raise HTTPException(413, message) from error
-        raise
-    request.scope["fastapi_middleware_astack"].push_async_callback(form.close)
-    return form
+    """Parse a form, with its files on disk. They are removed when the request ends."""
+    budget: _Budget = request.scope[_BUDGET]
+    if budget.form is None:
+        content_type = request.headers.get("content-type", "").lower()
+        if budget.received or not content_type.startswith("multipart/form-data"):
+            return await request.form()
+        admit_upload(request)
+        budget.form = await parse_to_disk(request, budget.limits.settings)
+    return budget.form
 
 
 UploadForm = Annotated[FormData, Depends(read_upload_form)]

@@ -15,6 +15,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
 from app.errors import ChestscribeError
+from app.imaging.codes import Refusal
 from app.storage.image_store import MissingFileError, StoreUnavailableError
 from app.web.headers import SECURITY_HEADERS
 from app.web.rendering import render
@@ -48,6 +49,8 @@ class Problem(BaseModel):
 
 
 def status_of(error: ChestscribeError) -> int:
+    if isinstance(error, Refusal):
+        return error.status
     return next(_STATUSES[kind] for kind in type(error).__mro__ if kind in _STATUSES)
 
 

@@ -90,16 +90,17 @@ class Services:
 
 
 def open_image_store(services: Services) -> ImageStore:
-    return ImageStore(services.settings.image_store or services.settings.home / "images")
+    settings = services.settings
+    return ImageStore(settings.image_store or settings.home / "images", settings.scratch_folder)
 
 
 def load_pipeline(services: Services) -> "Pipeline":
-    from app.inference.pipeline import Pipeline  # Commands that never draft need not wait for it.
+    from app.workflow.bundles import Bundles  # Commands that never draft need not wait for it.
 
-    return Pipeline.load(services.settings.models, services.settings.device)
+    return services.part(Bundles).load_active()
 
 
 def start_decoders(services: Services) -> "Decoders":
     from app.imaging.decoders import Decoders
 
-    return Decoders()
+    return Decoders(services.settings.limits, services.settings.decoder_processes)

@@ -1,0 +1,147 @@
+"""Studies, their images, the machine's drafts and every version of the report."""
+
+from datetime import date, datetime
+from typing import Any
+
+from sqlalchemy import JSON, ForeignKey, Index
+from sqlalchemy.orm import Mapped, mapped_column, relationship
+
+from app.storage.base import Base, utc_now
+
+
+def _of_study() -> ForeignKey:
+    return ForeignKey("studies.id", ondelete="CASCADE")
+
+
+class Study(Base):
+    """What the worklist shows. Anything bulky is in the tables below."""
+
+    __tablename__ = "studies"
+    __table_args__ = (
+        # Each holds all that a worklist page is filtered and ordered by.
+        Index(None, "status", "rank", "number", "day"),
+        Index(None, "status", "number", "day"),
+        {"sqlite_autoincrement": True},
+    )
+
+    number: Mapped[int] = mapped_column(primary_key=True)
+    """Counts arrivals. It is never shown, as `id` is."""
+    id: Mapped[str] = mapped_column(unique=True)
+    status: Mapped[str] = mapped_column(default="draft")
+    revision: Mapped[int]
+    draft_revision: Mapped[int]
+    """The revision that holds the latest machine draft."""
+    source: Mapped[str]
+    received_at: Mapped[datetime] = mapped_column(default=utc_now)
+    signed_at: Mapped[datetime | None] = mapped_column(index=True)
+    signed_by: Mapped[str | None]
+
+    patient_id: Mapped[str] = mapped_column(index=True)
+    patient_id_issuer: Mapped[str]
+    patient_name: Mapped[str]
+    """In DICOM's form. Text that a file lacks is empty."""
+    birth_date: Mapped[date | None]
+    sex: Mapped[str]
+    age_years: Mapped[float | None]
+    study_uid: Mapped[str] = mapped_column(index=True)
+    accession_number: Mapped[str]
+    study_date: Mapped[date | None]
+    day: Mapped[date]
+    """The study's date, or else the day it arrived."""
+
+    route: Mapped[str]
+    abnormal_probability: Mapped[float]
+    critical: Mapped[bool]
+    rank: Mapped[float]
+    """The lowest is the most urgent."""
+    frontal_image: Mapped[int]
+    stated_findings: Mapped[list[dict[str, Any]]] = mapped_column(JSON)
+    warnings: Mapped[list[dict[str, str]]] = mapped_column(JSON)
+
+    images: Mapped[list["StudyImage"]] = relationship(
+        order_by="StudyImage.number", cascade="all, delete-orphan", passive_deletes=True
+    )
+    addenda: Mapped[list["Addendum"]] = relationship(
+        order_by="Addendum.number", cascade="all, delete-orphan", passive_deletes=True
+    )
+
+
+class StudyImage(Base):
+    __tablename__ = "study_images"
+
+    study_id: Mapped[str] = mapped_column(_of_study(), primary_key=True)
+    number: Mapped[int] = mapped_column(primary_key=True)
+    view: Mapped[str]
+    view_forced: Mapped[bool]
+    used: Mapped[bool]
+    """Whether the latest draft read it."""
+    file_name: Mapped[str]
+    key: Mapped[str]
+    """Of the original file, in the image store."""
+    header: Mapped[dict[str, Any]] = mapped_column(JSON)
+    quarter_turns: Mapped[int]
+    was_negative: Mapped[bool]
+    thumbnail: Mapped[bytes] = mapped_column(deferred=True)
+
+
+class Fingerprint(Base):
+    """The files that a study was drafted from, so that sending them again finds it."""
+
+    __tablename__ = "study_fingerprints"
+
+    digest: Mapped[str] = mapped_column(primary_key=True)
+    study_id: Mapped[str] = mapped_column(_of_study(), index=True)
+
+
+class MachineDraft(Base):
+    """Never changed. Drafting again adds another."""
+
+    __tablename__ = "machine_drafts"
+
+    study_id: Mapped[str] = mapped_column(_of_study(), primary_key=True)
+    revision: Mapped[int] = mapped_column(primary_key=True)
+    model_version: Mapped[str]
+    device: Mapped[str]
+    operating_point: Mapped[str]
+    route: Mapped[str]
+    abnormal_probability: Mapped[float]
+    findings_text: Mapped[str]
+    impression_text: Mapped[str]
+    timings_ms: Mapped[dict[str, float]] = mapped_column(JSON)
+    not_assessed: Mapped[list[str]] = mapped_column(JSON)
+    scores: Mapped[list[dict[str, Any]]] = mapped_column(JSON)
+    """Each is a `ScoredFinding`."""
+    heat_maps: Mapped[bytes] = mapped_column(deferred=True)
+    """See `app.workflow.heat_maps`."""
+
+
+class Revision(Base):
+    __tablename__ = "revisions"
+
+    study_id: Mapped[str] = mapped_column(_of_study(), primary_key=True)
+    number: Mapped[int] = mapped_column(primary_key=True)
+    draft_revision: Mapped[int]
+    """The machine draft that this text grew from."""
+    author: Mapped[str | None]
+    """None is the machine."""
+    created_at: Mapped[datetime] = mapped_column(default=utc_now)
+    findings: Mapped[str]
+    impression: Mapped[str]
+
+
+class Addendum(Base):
+    __tablename__ = "addenda"
+
+    study_id: Mapped[str] = mapped_column(_of_study(), primary_key=True)
+    number: Mapped[int] = mapped_column(primary_key=True)
+    author: Mapped[str]
+    created_at: Mapped[datetime] = mapped_column(default=utc_now)
+    text: Mapped[str]
+
+
+class DeletedStudy(Base):
+    """Stays until the study's files are gone too, so that a crash cannot leave them behind."""
+
+    __tablename__ = "deleted_studies"
+
+    study_id: Mapped[str] = mapped_column(primary_key=True)

@@ -1,0 +1,222 @@
+"""From files to a stored draft: the one path of the API, the pages, the command line and PACS."""
+
+import hashlib
+import time
+import uuid
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+
+from sqlalchemy import select
+from sqlalchemy.exc import IntegrityError, SQLAlchemyError
+from sqlalchemy.orm import Session
+
+from app.imaging.codes import Refusal
+from app.imaging.uploads import Upload, check_request
+from app.inference.results import Draft
+from app.language.labeler import Labeler
+from app.storage.base import utc_now
+from app.storage.image_store import StoreUnavailableError, study_folder
+from app.storage.tables.studies import Fingerprint, MachineDraft, Study, StudyImage
+from app.workflow import audit, heat_maps
+from app.workflow.actors import Actor
+from app.workflow.intake import Intake
+from app.workflow.intake.outcomes import AcceptedStudy, StudyFiles
+from app.workflow.operating_point import current_operating_point
+from app.workflow.reports import add_revision
+from app.workflow.services import Services
+from app.workflow.site_graph import current_labeler
+from app.workflow.studies import describe
+from app.workflow.study_images import content_digest, keep_image
+from app.workflow.study_views import ModelUsed, StudyDetail, Timings
+
+
+@dataclass(frozen=True)
+class Drafted:
+    """All that is stored of one run of the models. Its files are in the image store already."""
+
+    draft: Draft
+    model: ModelUsed
+    timings: Timings
+    images: list[StudyImage]
+    warnings: list[dict[str, str]]
+
+
+def intake(services: Services) -> Intake:
+    return Intake(services.pipeline, services.decoders)
+
+
+def draft_uploads(
+    services: Services, actor: Actor, uploads: Sequence[Upload], source: str
+) -> StudyDetail:
+    """Draft the one study that these files are, or raise a `Refusal`."""
+    check_request(uploads, services.settings.limits)
+    return draft_study(services, actor, intake(services).one_study(uploads), source)
+
+
+def draft_batch(
+    services: Services, actor: Actor, studies: Sequence[StudyFiles], source: str
+) -> Iterator[list[StudyDetail | Refusal]]:
+    """What became of each group of files, in order. Several are worked on at once."""
+
+    def draft_group(files: StudyFiles) -> list[StudyDetail | Refusal]:
+        return [
+            draft_study(services, actor, outcome, source)
+            if isinstance(outcome, AcceptedStudy)
+            else outcome.refusal
+            for outcome in intake(services).examine(files)
+        ]
+
+    with ThreadPoolExecutor(services.settings.concurrent_drafts) as threads:
+        yield from threads.map(draft_group, studies)
+
+
+def draft_study(
+    services: Services, actor: Actor, accepted: AcceptedStudy, source: str
+) -> StudyDetail:
+    """Returns once everything is durable. The same files give the study that they gave before."""
+    labeler = current_labeler(services)
+    fingerprint = fingerprint_of(accepted)
+    if known := _known_study(services, actor, fingerprint, labeler):
+        return known
+    study_id = uuid.uuid4().hex
+    try:
+        drafted = run_models(services, study_id, accepted)
+        with services.database.write() as session:
+            study = new_study(study_id, accepted, source)
+            apply_draft(session, study, drafted, labeler)
+            session.add(Fingerprint(digest=fingerprint, study_id=study_id))
+            audit.record(session, actor, "draft", study_id, source)
+            return describe(session, study, labeler)
+    except BaseException as error:
+        discard_files_unless_stored(services, study_id)
+        sent_twice_at_once = isinstance(error, IntegrityError)
+        if sent_twice_at_once and (known := _known_study(services, actor, fingerprint, labeler)):
+            return known
+        raise
+
+
+def fingerprint_of(accepted: AcceptedStudy) -> str:
+    """Of the files' contents. UIDs would not do, as different files can share one."""
+    digests = sorted(content_digest(image.upload) for image in accepted.images)
+    return hashlib.sha256("".join(digests).encode()).hexdigest()
+
+
+def run_models(services: Services, study_id: str, accepted: AcceptedStudy) -> Drafted:
+    started = time.perf_counter()
+    pipeline = services.pipeline
+    point = current_operating_point(services)
+    if point is None or point not in [known.name for known in pipeline.manifest.operating_points]:
+        point = pipeline.manifest.default_operating_point
+    lateral = accepted.lateral.inspection if accepted.lateral else None
+    draft = pipeline.draft(accepted.frontal.inspection, lateral, point)
+    images = [keep_image(services, study_id, image, used=True) for image in accepted.images]
+    images += [keep_image(services, study_id, image, used=False) for image in accepted.spares]
+    since_ms = (time.perf_counter() - started) * 1000
+    return Drafted(
+        draft,
+        ModelUsed(version=pipeline.manifest.version, device=pipeline.device, operating_point=point),
+        Timings(
+            decode=round(accepted.decode_ms, 1),
+            classify=round(accepted.classify_ms, 1),
+            generate=round(draft.generate_ms, 1),
+            total=round(accepted.decode_ms + accepted.classify_ms + since_ms, 1),
+        ),
+        images,
+        [asdict(warning) for warning in accepted.warnings],
+    )
+
+
+def new_study(study_id: str, accepted: AcceptedStudy, source: str) -> Study:
+    header, now = accepted.header, utc_now()
+    return Study(
+        id=study_id,
+        revision=0,
+        source=source,
+        received_at=now,
+        day=header.study_date or now.astimezone().date(),
+        patient_id=header.patient_id,
+        patient_id_issuer=header.patient_id_issuer,
+        patient_name=header.patient_name,
+        birth_date=header.birth_date,
+        sex=header.sex,
+        age_years=header.age_years,
+        study_uid=header.study_uid,
+        accession_number=header.accession_number,
+        study_date=header.study_date,
+        addenda=[],
+    )
+
+
+def apply_draft(session: Session, study: Study, drafted: Drafted, labeler: Labeler) -> None:
+    """Make this draft the study's next revision."""
+    draft = drafted.draft
+    for image in study.images:
+        image.used = False
+    frontal, *_ = [place_image(study, image) for image in drafted.images]
+    flagged = (labeler.graph.findings[score.finding] for score in draft.findings if score.flagged)
+    study.revision = study.draft_revision = study.revision + 1
+    study.route = draft.route
+    study.abnormal_probability = draft.abnormal_probability
+    study.critical = any(finding.critical for finding in flagged)
+    study.rank = -(2 * study.critical + draft.abnormal_probability)
+    study.frontal_image = frontal.number
+    study.warnings = drafted.warnings
+    study.stated_findings = []
+    session.add(study)
+    session.flush()
+    session.add(
+        MachineDraft(
+            study_id=study.id,
+            revision=study.revision,
+            model_version=drafted.model.version,
+            device=drafted.model.device,
+            operating_point=drafted.model.operating_point,
+            route=draft.route,
+            abnormal_probability=draft.abnormal_probability,
+            findings_text=draft.findings_text,
+            impression_text=draft.impression_text,
+            timings_ms=drafted.timings.model_dump(),
+            not_assessed=draft.not_assessed,
+            scores=[vars(score) for score in draft.findings],
+            heat_maps=heat_maps.pack(draft),
+        )
+    )
+    add_revision(session, study, labeler, None, draft.findings_text, draft.impression_text)
+
+
+def place_image(study: Study, image: StudyImage) -> StudyImage:
+    """Add an image to a study. One that it has already keeps its number."""
+    for known in study.images:
+        if known.key == image.key:
+            known.view, known.view_forced, known.used = image.view, image.view_forced, image.used
+            known.quarter_turns, known.was_negative = image.quarter_turns, image.was_negative
+            known.thumbnail = image.thumbnail
+            return known
+    image.number = len(study.images)
+    study.images.append(image)
+    return image
+
+
+def discard_files_unless_stored(services: Services, study_id: str) -> None:
+    # A commit whose answer was lost may have happened, so ask, and in doubt keep the files.
+    with suppress(SQLAlchemyError, StoreUnavailableError):
+        with services.database.read() as session:
+            stored = session.scalar(select(Study.number).where(Study.id == study_id))
+        if stored is None:
+            services.images.delete(study_folder(study_id))
+
+
+def _known_study(
+    services: Services, actor: Actor, fingerprint: str, labeler: Labeler
+) -> StudyDetail | None:
+    known = select(Study).join(Fingerprint).where(Fingerprint.digest == fingerprint)
+    with services.database.read() as session:
+        if session.scalar(known) is None:
+            return None
+    with services.database.write() as session:
+        if study := session.scalar(known.with_for_update(of=Study)):
+            audit.record(session, actor, "view", study.id, "sent again")
+            return describe(session, study, labeler)
+    return None

@@ -1,0 +1,158 @@
+"""What a radiologist should look at before signing. No notice ever blocks a signature."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from pydantic import BaseModel
+
+from app.language.graph import KnowledgeGraph, Region
+from app.language.labeler import Labeler
+from app.language.normal_statements import regions_called_normal
+from app.language.qualifiers import Side, own_words, side_of
+from app.workflow.reports import ReportInput
+from app.workflow.services import Services
+from app.workflow.site_graph import current_labeler
+from app.workflow.studies import current_revision, latest_draft, require_study
+from app.workflow.study_views import Section
+
+_SECTIONS: tuple[Section, ...] = ("findings", "impression")
+_QUALIFIER = re.compile(
+    r"\b(?:large|significant|sizable|other|additional|new|acute|displaced|further|suspicious)\b",
+    re.IGNORECASE,
+)
+
+
+class SigningNotice(BaseModel):
+    code: Literal["contradiction", "side_mismatch", "critical_omitted", "empty_section"]
+    message: str
+    finding: str | None = None
+
+
+@dataclass(frozen=True)
+class _Claim:
+    section: Section
+    sentence: str
+    finding: str
+    denied: bool
+    side: Side | None
+    qualified: bool
+    """A denial of only some of a finding, as "no large effusion" is."""
+
+
+def signing_notices(
+    services: Services, study_id: str, report: ReportInput | None = None
+) -> list[SigningNotice]:
+    """For `report`, or else for the text as it is stored."""
+    with services.database.read() as session:
+        study = require_study(session, study_id)
+        scores = latest_draft(session, study).scores
+        report = report or ReportInput.model_validate(
+            current_revision(session, study), from_attributes=True
+        )
+    flagged = [score["finding"] for score in scores if score["flagged"]]
+    return notices_for(report, flagged, current_labeler(services))
+
+
+def notices_for(
+    report: ReportInput, flagged: Sequence[str], labeler: Labeler
+) -> list[SigningNotice]:
+    graph = labeler.graph
+    claims = []
+    called_normal: dict[Region, str] = {}
+    for section in _SECTIONS:
+        for sentence in labeler.sentences(getattr(report, section)):
+            for mention in sentence.mentions:
+                words = own_words(sentence, mention)
+                denied = mention.status == "absent"
+                qualified = denied and bool(_QUALIFIER.search(words))
+                side = side_of(words)
+                claims.append(
+                    _Claim(section, sentence.text, mention.finding, denied, side, qualified)
+                )
+            # "Clear lungs with a small granuloma" makes its own exception.
+            excepted = {
+                graph.findings[m.finding].region for m in sentence.mentions if m.status != "absent"
+            }
+            for region in regions_called_normal(sentence.text) - excepted:
+                called_normal.setdefault(region, sentence.text)
+    # One claim of each kind, so that the work does not grow with the square of the text.
+    claims = list({replace(claim, sentence=""): claim for claim in claims}.values())
+    return [
+        *_omissions(claims, flagged, graph),
+        *_contradictions(claims, called_normal, graph),
+        *_side_mismatches(claims, graph),
+        *(
+            SigningNotice(code="empty_section", message=f"The {section} section is empty.")
+            for section in _SECTIONS
+            if not getattr(report, section).strip()
+        ),
+    ]
+
+
+def _omissions(
+    claims: Sequence[_Claim], flagged: Iterable[str], graph: KnowledgeGraph
+) -> Iterator[SigningNotice]:
+    critical = [
+        name for name in flagged if name in graph.findings and graph.findings[name].critical
+    ]
+    for name in critical:
+        if any(name in graph.ancestors(other) for other in critical):
+            continue  # Its more exact kind is told of.
+        kinds = {name, *graph.descendants(name)}
+        about = [claim for claim in claims if claim.finding in kinds]
+        if all(claim.denied for claim in about):
+            verdict = "denies it" if about else "leaves it out"
+            message = f"The model flagged {name}, a critical finding, and the report {verdict}."
+            yield SigningNotice(code="critical_omitted", message=message, finding=name)
+
+
+def _contradictions(
+    claims: Sequence[_Claim], called_normal: dict[Region, str], graph: KnowledgeGraph
+) -> Iterator[SigningNotice]:
+    denials = [claim for claim in claims if claim.denied and not claim.qualified]
+    told = set()
+    for claim in claims:
+        if claim.denied or claim.finding in told:
+            continue
+        line = {claim.finding, *graph.ancestors(claim.finding)}
+        against = [d.sentence for d in denials if d.finding in line and _covers(d.side, claim.side)]
+        if normal := called_normal.get(graph.findings[claim.finding].region):
+            against.append(normal)
+        if against:
+            told.add(claim.finding)
+            message = f"“{claim.sentence}” disagrees with “{against[0]}”"
+            yield SigningNotice(code="contradiction", message=message, finding=claim.finding)
+
+
+def _covers(denied_on: Side | None, stated_on: Side | None) -> bool:
+    """ "No right effusion" leaves room for a left one, or for one whose side is not given."""
+    if denied_on in (None, "bilateral"):
+        return True
+    return stated_on in (denied_on, "bilateral")
+
+
+def _side_mismatches(claims: Sequence[_Claim], graph: KnowledgeGraph) -> Iterator[SigningNotice]:
+    sided = [claim for claim in claims if claim.side and not claim.denied]
+    for name in dict.fromkeys(claim.finding for claim in sided if claim.section == "impression"):
+        # An impression often names the diagnosis of what the findings describe as an opacity.
+        kin = {name, *graph.ancestors(name), *graph.descendants(name)}
+        region = graph.findings[name].region
+        described = [claim for claim in sided if claim.section == "findings"]
+        described = [c for c in described if c.finding in kin] or [
+            c for c in described if region == "lungs" == graph.findings[c.finding].region
+        ]
+        in_findings = _sides(described)
+        in_impression = _sides(c for c in sided if (c.section, c.finding) == ("impression", name))
+        if in_findings and not in_impression <= in_findings:
+            message = (
+                f"The impression has {name} on the {' and '.join(sorted(in_impression))}, "
+                f"but the findings say {' and '.join(sorted(in_findings))}."
+            )
+            yield SigningNotice(code="side_mismatch", message=message, finding=name)
+
+
+def _sides(claims: Iterable[_Claim]) -> set[str]:
+    named = {str(claim.side) for claim in claims}
+    return {"left", "right"} if "bilateral" in named else named

@@ -1,0 +1,144 @@
+"""A study as the API, the pages and the command line give it out."""
+
+from datetime import date, datetime
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from app.imaging.header import View, display_name
+from app.inference.results import Route
+from app.storage.tables.studies import Study
+
+Section = Literal["findings", "impression"]
+StudyStatus = Literal["draft", "signed"]
+
+
+class _View(BaseModel):
+    model_config = ConfigDict(from_attributes=True, frozen=True)
+
+
+class Patient(_View):
+    id: str
+    name: str
+    birth_date: date | None
+    sex: str
+    age_years: float | None
+
+
+class StatedFinding(_View):
+    finding: str
+    category: str
+    status: Literal["present", "uncertain"]
+    critical: bool
+
+
+class StudyWarning(_View):
+    code: str
+    message: str
+
+
+class StudySummary(_View):
+    id: str
+    status: StudyStatus = Field(description="`draft` is unreviewed, and no report.")
+    revision: int
+    route: Route
+    abnormal_probability: float
+    critical: bool = Field(description="The classifier flagged a critical finding.")
+    patient: Patient
+    accession_number: str
+    study_date: date | None
+    received_at: datetime
+    source: str
+    signed_by: str | None
+    signed_at: datetime | None
+    frontal_image: int
+    stated_findings: list[StatedFinding] = Field(description="In the report as it now stands.")
+    warnings: list[StudyWarning]
+
+
+class Report(_View):
+    findings: str
+    impression: str
+
+
+class ReportMention(_View):
+    section: Section
+    start: int = Field(description="In Unicode code points, from the start of the section.")
+    end: int
+    text: str
+    finding: str
+    group: str | None
+    category: str
+    status: Literal["present", "uncertain", "absent"]
+
+
+class Score(_View):
+    finding: str
+    group: str | None
+    probability: float
+    threshold: float
+    flagged: bool
+    critical: bool
+
+
+class ImageSummary(_View):
+    id: int = Field(validation_alias="number")
+    view: View
+    file_name: str
+
+
+class ModelUsed(_View):
+    version: str
+    device: str
+    operating_point: str
+
+
+class Timings(_View):
+    decode: float
+    classify: float
+    generate: float
+    total: float
+
+
+class AddendumView(_View):
+    number: int
+    author: str
+    created_at: datetime
+    text: str
+
+
+class StudyDetail(StudySummary):
+    report: Report
+    edited_by: str | None = Field(description="Of this revision. Null for the machine.")
+    machine_draft: Report
+    addenda: list[AddendumView]
+    mentions: list[ReportMention]
+    findings: list[Score] = Field(description="All that the classifier scores, likeliest first.")
+    not_assessed: list[str] = Field(description="What this model cannot detect.")
+    images: list[ImageSummary] = Field(description="Those that the draft read, frontal first.")
+    spare_images: list[ImageSummary] = Field(description="The study's other chest images.")
+    model: ModelUsed
+    timings_ms: Timings = Field(description="Of the drafting, up to the storing of its result.")
+
+
+class RevisionView(_View):
+    number: int
+    draft_revision: int = Field(description="The machine draft that this text grew from.")
+    author: str | None = Field(description="Null for the machine.")
+    created_at: datetime
+    findings: str
+    impression: str
+
+
+def summarise(study: Study) -> StudySummary:
+    patient = Patient(
+        id=study.patient_id,
+        name=display_name(study.patient_name),
+        birth_date=study.birth_date,
+        sex=study.sex,
+        age_years=study.age_years,
+    )
+    columns = {
+        name: getattr(study, name) for name in StudySummary.model_fields if name != "patient"
+    }
+    return StudySummary(patient=patient, **columns)
