@@ -63,7 +63,7 @@ def _bind(host: str, port: int) -> socket.socket:
         listener.bind(address)
     except OSError as error:
         raise ChestscribeError(
-            f"Cannot listen on {host}, port {port}: {error.strerror}. Choose another --host or --port."
+            f"Cannot listen on {host}:{port}: {error.strerror}. Choose another --host or --port."
         ) from error
     return listener
 

@@ -80,6 +80,10 @@ class Settings(BaseSettings):
         return folder
 
     @property
+    def image_location(self) -> str | Path:
+        return self.image_store or self.home / "images"
+
+    @property
     def database_location(self) -> str:
         return self.database_url or f"sqlite:///{self.home / 'chestscribe.db'}"
 

@@ -4,18 +4,24 @@ import click
 @click.command()
 def command() -> None:
     """Work the job queue: draft arrivals, send reports, run evaluations."""
+    import logging
     import signal
     import threading
 
+    from app.background import background
     from app.settings import load_settings
     from app.workflow.logs import configure_logging
     from app.workflow.services import Services
-    from app.workflow.worker import working
 
     settings = load_settings()
     configure_logging(settings.log_level)
     asked_to_stop = threading.Event()
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: asked_to_stop.set())
-    with Services(settings) as services, working(services):
-        asked_to_stop.wait()
+    with Services(settings) as services:
+        pipeline = services.pipeline  # A wrong bundle or device must stop it here, not fail jobs.
+        logging.getLogger(__name__).info(
+            "Working with model %s on %s.", pipeline.manifest.version, pipeline.device
+        )
+        with background(services, run_jobs=True, listen=False):
+            asked_to_stop.wait()

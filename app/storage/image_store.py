@@ -43,7 +43,8 @@ def content_key(folder: str, data: bytes) -> str:
 class ImageStore:
     """`location` is a folder or `s3://bucket/prefix`; S3 reads the usual AWS_* variables."""
 
-    def __init__(self, location: str | Path) -> None:
+    def __init__(self, location: str | Path, scratch: Path | None = None) -> None:
+        self._scratch = scratch
         try:
             self._files, root = fsspec.url_to_fs(str(location), use_listings_cache=False)
         except ImportError as error:
@@ -77,7 +78,7 @@ class ImageStore:
     @contextmanager
     def on_disk(self, keys: Sequence[str]) -> Iterator[list[Path]]:
         """Paths to read these files from, for those too many or too large to hold in memory."""
-        with tempfile.TemporaryDirectory(prefix="chestscribe-") as copies:
+        with tempfile.TemporaryDirectory(dir=self._scratch) as copies:
             paths = []
             for number, key in enumerate(keys):
                 source = self._path(key)
@@ -94,8 +95,8 @@ class ImageStore:
         with _explained():
             return bool(self._files.isfile(path))
 
-    def keys(self, folder: str) -> list[str]:
-        path = self._path(folder)
+    def keys(self, folder: str | None = None) -> list[str]:
+        path = self._path(folder) if folder else self._root
         with _explained():
             found = [name.removeprefix(f"{self._root}/") for name in self._files.find(path)]
         return sorted(filter(_KEY.fullmatch, found))  # not the writes still under way

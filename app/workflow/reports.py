@@ -14,6 +14,7 @@ from app.workflow import audit
 from app.workflow.actors import Actor
 from app.workflow.errors import ConflictError
 from app.workflow.search_terms import study_terms
+from app.workflow.sending import report_sender
 from app.workflow.services import Services
 from app.workflow.site_graph import current_labeler
 from app.workflow.studies import current_revision, describe, require_study
@@ -58,12 +59,13 @@ def edit_report(
 
 def sign_report(services: Services, actor: Actor, study_id: str, revision: int) -> StudyDetail:
     """Only the revision that the signer saw can be signed."""
-    labeler = current_labeler(services)
+    labeler, send = current_labeler(services), report_sender(services)
     with services.database.write() as session:
         study = require_study(session, study_id, lock=True)
         require_unsigned_at(study, revision)
         study.status, study.signed_by, study.signed_at = "signed", actor.name, utc_now()
         audit.record(session, actor, "sign", study.id, f"revision {study.revision}")
+        send(session, study)
         return describe(session, study, labeler)
 
 
@@ -71,7 +73,7 @@ def add_addendum(services: Services, actor: Actor, study_id: str, text: str) -> 
     """An addendum is signed as it is written, and is as final as the report."""
     if not text.strip():
         raise ChestscribeError("The addendum is empty. Write what has changed.")
-    labeler = current_labeler(services)
+    labeler, send = current_labeler(services), report_sender(services)
     with services.database.write() as session:
         study = require_study(session, study_id, lock=True)
         if study.status != "signed":
@@ -86,6 +88,7 @@ def add_addendum(services: Services, actor: Actor, study_id: str, text: str) -> 
             study.addenda.append(Addendum(number=number, author=actor.name, text=text))
             _index(session, study, current_revision(session, study), labeler)
             audit.record(session, actor, "addendum", study.id, f"addendum {number}")
+            send(session, study)
         return describe(session, study, labeler)
 
 

@@ -90,8 +90,7 @@ class Services:
 
 
 def open_image_store(services: Services) -> ImageStore:
-    settings = services.settings
-    return ImageStore(settings.image_store or settings.home / "images", settings.scratch_folder)
+    return ImageStore(services.settings.image_location, services.settings.scratch_folder)
 
 
 def load_pipeline(services: Services) -> "Pipeline":

@@ -14,6 +14,16 @@ from tests.servers.process import wait_until
 from tests.workflow import sample_jobs
 from tests.workflow.sample_jobs import runs
 
+_WORKER = """
+import time
+from app.settings import Settings
+from app.workflow.services import Services
+from app.workflow.worker import working
+
+with working(Services(Settings())):
+    time.sleep(100)
+"""
+
 
 @pytest.fixture
 def setting_overrides():
@@ -83,7 +93,7 @@ def test_the_job_of_a_worker_that_never_returns_is_picked_up(services, submit):
     job_id, path = submit(sample_jobs.kill_the_first_worker)
     settings = services.settings
     doomed = subprocess.run(
-        [sys.executable, "-c", "from app.cli import main; main()", "worker"],
+        [sys.executable, "-c", _WORKER],
         cwd=Path(__file__).parents[2],
         env=os.environ
         | {

@@ -1,11 +1,14 @@
 from fastapi import APIRouter
 
 from app.web.access import Open
+from app.web.dependencies import AppServices
+from app.workflow.system_state import check_ready
 
 router = APIRouter(tags=["operations"])
 
 
 @router.get("/healthz")
-async def health(_: Open) -> dict[str, str]:
-    """The port opens only once the database is migrated and the models are loaded."""
+def health(_: Open, services: AppServices) -> dict[str, str]:
+    """200 once the models are loaded and while the database answers; else 503."""
+    check_ready(services)
     return {"status": "ok"}

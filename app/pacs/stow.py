@@ -1,0 +1,145 @@
+"""The request and the reply of STOW-RS (DICOM PS3.18 section 10.5)."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import IO
+
+from python_multipart import MultipartParser
+from python_multipart.exceptions import FormParserError
+from python_multipart.multipart import MultipartState, parse_options_header
+
+from app.errors import ChestscribeError
+from app.imaging.codes import Refusal, RefusalCode
+from app.imaging.uploads import Upload
+from app.workflow import metrics
+from app.workflow.actors import Actor
+from app.workflow.arrivals.receiving import identify, keep
+from app.workflow.services import Services
+
+MEDIA_TYPE = "application/dicom+json"
+CANNOT_UNDERSTAND, OTHER_STUDY = 0xC000, 0xC409
+_ATTRIBUTES = {
+    "ReferencedSOPClassUID": ("00081150", "UI"),
+    "ReferencedSOPInstanceUID": ("00081155", "UI"),
+    "RetrieveURL": ("00081190", "UR"),  # Required, but may be empty: we serve no WADO-RS.
+    "FailureReason": ("00081197", "US"),
+    "FailedSOPSequence": ("00081198", "SQ"),
+    "ReferencedSOPSequence": ("00081199", "SQ"),
+    "TextValue": ("0040A160", "UT"),
+}
+
+Item = dict[str, dict[str, object]]
+
+
+class WrongMediaTypeError(ChestscribeError):
+    pass
+
+
+class MalformedBodyError(ChestscribeError):
+    def __init__(self) -> None:
+        super().__init__("The multipart body is cut short or does not use its boundary. Resend it.")
+
+
+class PartSpooler:
+    """Writes each part of a multipart/related body to a file, as the body streams in."""
+
+    def __init__(self, content_type: str, folder: Path, most_files: int) -> None:
+        kind, options = parse_options_header(content_type)
+        part_type = options.get(b"type", b"application/dicom").lower()
+        boundary = options.get(b"boundary")
+        is_dicom = kind.strip() == b"multipart/related" and part_type == b"application/dicom"
+        if not (is_dicom and boundary):
+            raise WrongMediaTypeError(
+                'Send the files as multipart/related; type="application/dicom", with a boundary.'
+            )
+        self._folder = folder
+        self._most_files = most_files
+        self._paths: list[Path] = []
+        self._file: IO[bytes] | None = None
+        try:
+            self._parser = MultipartParser(
+                boundary, {"on_part_begin": self._begin_part, "on_part_data": self._add_to_part}
+            )
+        except FormParserError as error:
+            raise MalformedBodyError from error
+
+    def write(self, chunk: bytes) -> None:
+        try:
+            self._parser.write(chunk)
+        except FormParserError as error:
+            raise MalformedBodyError from error
+
+    def finish(self) -> list[Path]:
+        self.close()
+        if self._parser.state != MultipartState.END or not self._paths:
+            raise MalformedBodyError
+        return self._paths
+
+    def close(self) -> None:
+        if self._file:
+            self._file.close()
+
+    def _begin_part(self) -> None:
+        self.close()
+        if len(self._paths) == self._most_files:
+            raise Refusal(
+                RefusalCode.TOO_MANY_FILES,
+                f"The request has more than {self._most_files} files. Send fewer at once.",
+            )
+        self._paths.append(self._folder / str(len(self._paths) + 1))
+        self._file = self._paths[-1].open("wb")
+
+    def _add_to_part(self, data: bytes, start: int, end: int) -> None:
+        assert self._file
+        self._file.write(data[start:end])
+
+
+@dataclass
+class Reply:
+    stored: list[Item] = field(default_factory=list)
+    failed: list[Item] = field(default_factory=list)
+
+    @property
+    def status(self) -> int:
+        """202 means that some were stored, not that they are queued."""
+        return 409 if not self.stored else 202 if self.failed else 200
+
+    def to_json(self) -> str:
+        failures = {"FailedSOPSequence": self.failed} if self.failed else {}
+        return json.dumps(_item(RetrieveURL=[], **failures, ReferencedSOPSequence=self.stored))
+
+
+def store_instances(
+    services: Services, actor: Actor, parts: Sequence[Path], only_study: str | None
+) -> Reply:
+    """An outage raises, so that the sender repeats the request. A repeated file is harmless."""
+    reply = Reply()
+    for part in parts:
+        try:
+            file = identify(services, Upload(f"Part {part.name}", part))
+        except Refusal as refusal:
+            reply.failed.append(_item(FailureReason=[CANNOT_UNDERSTAND], TextValue=[str(refusal)]))
+            continue
+        instance = _item(
+            ReferencedSOPClassUID=[file.header.sop_class_uid],
+            ReferencedSOPInstanceUID=[file.header.sop_instance_uid],
+        )
+        if only_study in (None, file.header.study_uid):
+            keep(services, actor, file)
+            reply.stored.append(instance | _item(RetrieveURL=[]))
+        else:
+            reply.failed.append(instance | _item(FailureReason=[OTHER_STUDY]))
+    metrics.FILES_RECEIVED.labels("stow-rs", "stored").inc(len(reply.stored))
+    metrics.FILES_RECEIVED.labels("stow-rs", "failed").inc(len(reply.failed))
+    return reply
+
+
+def _item(**attributes: Sequence[object]) -> Item:
+    """In the DICOM JSON model. Not by pydicom, which is slow to import and judges each UID."""
+    item: Item = {}
+    for keyword, values in attributes.items():
+        tag, vr = _ATTRIBUTES[keyword]
+        item[tag] = {"vr": vr, "Value": values} if values else {"vr": vr}
+    return item

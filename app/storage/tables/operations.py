@@ -1,0 +1,33 @@
+"""Reports on their way to the PACS, and the model bundles that an admin has added."""
+
+from datetime import datetime
+
+from sqlalchemy import ForeignKey
+from sqlalchemy.orm import Mapped, mapped_column
+
+from app.storage.base import Base, utc_now
+
+
+class Delivery(Base):
+    __tablename__ = "deliveries"
+
+    study_id: Mapped[str] = mapped_column(
+        ForeignKey("studies.id", ondelete="CASCADE"), primary_key=True
+    )
+    job_id: Mapped[str] = mapped_column(index=True)
+    documents_sent: Mapped[int] = mapped_column(default=0)
+    """The signed report is the first document, and each addendum makes another."""
+    sent_at: Mapped[datetime | None]
+
+
+class AddedBundle(Base):
+    """Its files are in the image store, where every server and worker finds them."""
+
+    __tablename__ = "bundles"
+
+    id: Mapped[str] = mapped_column(primary_key=True)
+    """The digest of its manifest."""
+    version: Mapped[str]
+    added_at: Mapped[datetime] = mapped_column(default=utc_now)
+    active: Mapped[bool] = mapped_column(default=False)
+    """With none active, the bundle in CHESTSCRIBE_MODELS drafts."""

@@ -1,0 +1,60 @@
+"""Uploads of many studies, and the arrivals that were refused."""
+
+from fastapi import APIRouter
+
+from app.web.access import AnyRole, Person
+from app.web.dependencies import AppServices
+from app.web.limits import UploadForm
+from app.web.multipart import uploads_in
+from app.workflow import arrivals
+from app.workflow.arrivals import OpenArrival, bulk
+from app.workflow.arrivals.bulk import UploadStatus
+
+router = APIRouter(tags=["arrivals"])
+
+_FILES = {"type": "array", "items": {"type": "string", "format": "binary"}}
+_FORM = {"multipart/form-data": {"schema": {"type": "object", "properties": {"files": _FILES}}}}
+
+
+@router.post("/api/uploads", status_code=201)
+def open_upload(actor: AnyRole, services: AppServices) -> UploadStatus:
+    """Starts an upload of any number of studies, as files, folders or zips."""
+    return bulk.open_upload(services, actor)
+
+
+@router.post(
+    "/api/uploads/{upload_id}/files",
+    status_code=204,
+    openapi_extra={"requestBody": {"required": True, "content": _FORM}},
+)
+def add_files(actor: AnyRole, services: AppServices, upload_id: str, form: UploadForm) -> None:
+    """Stores files durably. Split them over as many requests as you like."""
+    bulk.add_files(services, actor, upload_id, uploads_in(form, "files"))
+
+
+@router.post("/api/uploads/{upload_id}/finish", status_code=202)
+def finish_upload(actor: AnyRole, services: AppServices, upload_id: str) -> UploadStatus:
+    """Has the files sorted into studies, and each study drafted."""
+    return bulk.finish_upload(services, actor, upload_id)
+
+
+@router.get("/api/uploads/{upload_id}")
+def upload_status(actor: AnyRole, services: AppServices, upload_id: str) -> UploadStatus:
+    return bulk.upload_status(services, actor, upload_id)
+
+
+@router.get("/api/arrivals")
+def list_arrivals(_: AnyRole, services: AppServices) -> list[OpenArrival]:
+    """Studies without a draft: the refused ones with their reasons, then those that wait."""
+    return arrivals.open_arrivals(services)
+
+
+@router.post("/api/arrivals/{arrival_id}/dismiss", status_code=204)
+def dismiss_arrival(actor: Person, services: AppServices, arrival_id: str) -> None:
+    """Deletes a refused study and its files."""
+    arrivals.dismiss(services, actor, arrival_id)
+
+
+@router.post("/api/arrivals/{arrival_id}/retry", status_code=204)
+def retry_arrival(actor: Person, services: AppServices, arrival_id: str) -> None:
+    arrivals.retry(services, actor, arrival_id)

@@ -1,0 +1,88 @@
+"""The arrivals that have no draft yet, as the worklist shows them."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from app.imaging.header import display_name
+from app.storage.tables.arrivals import Arrival
+from app.storage.tables.jobs import JobRecord, JobState
+from app.workflow import audit
+from app.workflow.actors import Actor
+from app.workflow.arrivals import files
+from app.workflow.arrivals.bulk import sort_upload
+from app.workflow.arrivals.drafting import draft_arrival, is_in_hand, wake
+from app.workflow.errors import ConflictError, NotFoundError
+from app.workflow.services import Services
+
+_MOST_SHOWN = 50
+
+
+@dataclass(frozen=True)
+class OpenArrival:
+    id: str
+    state: Literal["waiting", "refused"]
+    patient_name: str
+    patient_id: str
+    accession: str
+    source: str
+    received_at: datetime
+    reason: str | None
+
+
+def open_arrivals(services: Services, limit: int = _MOST_SHOWN) -> list[OpenArrival]:
+    """Refusals first, so that a backlog hides none; then the newest first."""
+    failed = (JobRecord.id == Arrival.job_id) & (JobRecord.state == JobState.FAILED)
+    statement = (
+        select(Arrival, JobRecord.error)
+        .outerjoin(JobRecord, failed)
+        .where(Arrival.state.in_(("waiting", "refused")))
+        .order_by((Arrival.state == "waiting") & JobRecord.id.is_(None), Arrival.received_at.desc())
+        .limit(limit)
+    )
+    with services.database.read() as session:
+        return [_shown(arrival, failure) for arrival, failure in session.execute(statement)]
+
+
+def _shown(arrival: Arrival, failure: str | None) -> OpenArrival:
+    refusal = arrival.reason if arrival.state == "refused" else None
+    reason = f"It was set aside, as drafting failed. {failure}" if failure else refusal
+    return OpenArrival(
+        id=arrival.id,
+        state="refused" if reason else "waiting",
+        patient_name=display_name(arrival.patient_name),
+        patient_id=arrival.patient_id,
+        accession=arrival.accession,
+        source=arrival.sender,
+        received_at=arrival.received_at,
+        reason=reason,
+    )
+
+
+def dismiss(services: Services, actor: Actor, arrival_id: str) -> None:
+    """Deletes a refused arrival with its files."""
+    with services.database.write() as session:
+        arrival = _require_refused(session, arrival_id)
+        keys = [file.key for file in arrival.files]
+        session.delete(arrival)
+        audit.record(session, actor, "dismiss_arrival", detail=f"{len(keys)} files")
+    files.discard(services, keys)
+
+
+def retry(services: Services, actor: Actor, arrival_id: str) -> None:
+    with services.jobs.transaction() as session:
+        arrival = _require_refused(session, arrival_id)
+        wake(services, session, arrival, sort_upload if arrival.kind == "bulk" else draft_arrival)
+        audit.record(session, actor, "retry_arrival")
+
+
+def _require_refused(session: Session, arrival_id: str) -> Arrival:
+    arrival = session.get(Arrival, arrival_id, with_for_update=True)
+    if arrival is None or arrival.state not in ("waiting", "refused"):
+        raise NotFoundError("There is no such arrival. It may have been drafted or dismissed.")
+    if is_in_hand(session, arrival):
+        raise ConflictError("This study is being drafted. Wait for the result.")
+    return arrival

@@ -1,0 +1,94 @@
+"""Copies a running SQLite install into a folder that is itself a complete home."""
+
+import os
+import shutil
+import sqlite3
+from contextlib import closing, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+from sqlalchemy import select
+
+from app.errors import ChestscribeError
+from app.storage.database import Database
+from app.storage.image_store import ImageStore, MissingFileError
+from app.storage.tables.arrivals import ArrivedFile
+from app.storage.tables.studies import StudyImage
+from app.workflow import audit
+from app.workflow.actors import COMMAND_LINE
+from app.workflow.services import Services
+
+_SNAPSHOTS = 3
+
+
+@dataclass(frozen=True)
+class Backup:
+    files: int
+    missing: list[str]
+    """Keys that the database names and the store lacks."""
+
+
+def back_up(services: Services, folder: Path) -> Backup:
+    if not services.database.is_sqlite:
+        raise ChestscribeError(
+            "This install uses PostgreSQL. Back it up with pg_dump, and then copy the image store."
+        )
+    folder = folder.resolve()
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise ChestscribeError(f"{folder} is in use. Name a new or empty folder.")
+    if services.images.folder and folder.is_relative_to(services.images.folder.resolve()):
+        raise ChestscribeError(f"{folder} is inside the image store. Name a folder outside it.")
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with _lock(services):
+            backup = _copy(services, folder)
+    except (OSError, sqlite3.Error) as error:
+        shutil.rmtree(folder / "images", ignore_errors=True)
+        raise ChestscribeError(f"The backup to {folder} failed: {error}.") from error
+    with services.database.write() as session:
+        audit.record(session, COMMAND_LINE, "backup", detail=f"{backup.files} files")
+    return backup
+
+
+def backup_is_running(services: Services) -> bool:
+    """While one is, a file that its snapshot may name must not be tidied away."""
+    if not services.database.is_sqlite:
+        return False
+    try:
+        with _lock(services).acquire(timeout=0.2, poll_interval=0.01):
+            return False
+    except Timeout:
+        return True
+
+
+def _lock(services: Services) -> FileLock:
+    return FileLock(f"{services.database.engine.url.database}.backup.lock")
+
+
+def _copy(services: Services, folder: Path) -> Backup:
+    """A file is written before its row, so copying the database first misses none."""
+    images = ImageStore(folder / "images")
+    snapshot = folder / "unfinished.db"
+    copied: set[str] = set()
+    for _ in range(_SNAPSHOTS):
+        named = _take_snapshot(services.database, snapshot)
+        for key in set(services.images.keys()) - copied:
+            with suppress(MissingFileError), services.images.on_disk([key]) as [path]:
+                with suppress(FileNotFoundError), path.open("rb") as file:
+                    images.put(key, file)
+                    copied.add(key)
+        if named <= copied:
+            break  # Otherwise an admin deleted a study meanwhile, or a file is lost.
+    # Last, so that a backup that was cut short cannot pass for a whole one.
+    snapshot.replace(folder / "chestscribe.db")
+    return Backup(len(copied), sorted(named - copied))
+
+
+def _take_snapshot(database: Database, path: Path) -> set[str]:
+    """Returns the keys of the files that the snapshot names."""
+    os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))
+    with closing(database.engine.raw_connection()) as live, closing(sqlite3.connect(path)) as copy:
+        live.backup(copy)  # In one step, which blocks no writer in WAL mode.
+    with closing(Database(f"sqlite:///{path}")) as snapshot, snapshot.read() as session:
+        return {*session.scalars(select(StudyImage.key)), *session.scalars(select(ArrivedFile.key))}
