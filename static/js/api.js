@@ -27,7 +27,8 @@ export function setCsrfToken(token) {
  * `json` or `body` makes it a POST. A `background` request does not count as the user's activity.
  */
 export async function request(url, { method, json, body, background, signal, keepalive } = {}) {
-  const headers = { "X-CSRF-Token": csrfToken() };
+  // Asking for JSON gets a refusal as a problem document, also from the route of a page.
+  const headers = { Accept: "application/json, */*", "X-CSRF-Token": csrfToken() };
   if (background) headers["X-Background"] = "1";
   if (json !== undefined) {
     headers["Content-Type"] = "application/json";

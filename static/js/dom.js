@@ -27,3 +27,16 @@ export function localiseTimes(root) {
     time.title = moment.toString();
   }
 }
+
+export function pause(milliseconds) {
+  return new Promise((resolve) => setTimeout(resolve, milliseconds));
+}
+
+/** `action`, put off until the calls have stopped for a while. */
+export function debounced(action, milliseconds) {
+  let timer;
+  return () => {
+    clearTimeout(timer);
+    timer = setTimeout(action, milliseconds);
+  };
+}

@@ -1,0 +1,41 @@
+"""What the pages with forms share."""
+
+from typing import Annotated, Any
+
+from fastapi import Form, Request
+from fastapi.responses import HTMLResponse, RedirectResponse
+
+from app.errors import ChestscribeError
+from app.web.problems import status_of
+from app.web.rendering import render
+from app.workflow.credentials import SHORTEST_PASSWORD
+from app.workflow.errors import TryLaterError
+
+Text = Annotated[str, Form()]
+
+
+def render_form(
+    request: Request, template: str, error: ChestscribeError | None = None, **context: Any
+) -> HTMLResponse:
+    """The page, with the refusal of what was just sent from it, if there was one."""
+    response = render(
+        request,
+        template,
+        status_code=status_of(error) if error else 200,
+        error=error,
+        shortest_password=SHORTEST_PASSWORD,
+        **context,
+    )
+    if isinstance(error, TryLaterError):
+        response.headers["Retry-After"] = str(error.retry_after)
+    return response
+
+
+def see(path: str) -> RedirectResponse:
+    return RedirectResponse(path, 303)
+
+
+def confirmed(password: str, repeated: str) -> str:
+    if password != repeated:
+        raise ChestscribeError("The two passwords differ. Type the same one twice.")
+    return password

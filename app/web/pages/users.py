@@ -1,0 +1,87 @@
+"""The admin's page of accounts."""
+
+from collections.abc import Callable
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Form, Request, Response
+
+from app.errors import ChestscribeError
+from app.web.access import Admin
+from app.web.cookies import cookie_secret
+from app.web.dependencies import AppServices
+from app.web.pages._forms import Text, render_form, see
+from app.workflow import accounts
+from app.workflow.actors import Role
+from app.workflow.services import Services
+
+router = APIRouter(prefix="/admin/users")
+
+ChosenRole = Annotated[Role, Form()]
+
+
+@router.get("")
+def users_page(request: Request, _admin: Admin, services: AppServices, done: str = "") -> Response:
+    return _page(request, services, done=done)
+
+
+@router.post("")
+def add_user(
+    request: Request,
+    admin: Admin,
+    services: AppServices,
+    role: ChosenRole,
+    name: Text = "",
+    password: Text = "",
+) -> Response:
+    def add() -> None:
+        accounts.add_user(services, admin, name, role, password or None)
+
+    return _attempt(request, services, add, "added", new_name=name, new_role=role)
+
+
+@router.post("/role")
+def set_role(
+    request: Request, admin: Admin, services: AppServices, name: Text, role: ChosenRole
+) -> Response:
+    return _attempt(
+        request, services, lambda: accounts.set_role(services, admin, name, role), "role"
+    )
+
+
+@router.post("/active")
+def set_active(
+    request: Request,
+    admin: Admin,
+    services: AppServices,
+    name: Text,
+    active: Annotated[bool, Form()],
+) -> Response:
+    done = "enabled" if active else "disabled"
+    return _attempt(
+        request, services, lambda: accounts.set_active(services, admin, name, active), done
+    )
+
+
+@router.post("/password")
+def reset_password(
+    request: Request, admin: Admin, services: AppServices, name: Text, password: Text = ""
+) -> Response:
+    def reset() -> None:
+        accounts.set_password(services, admin, name, password, cookie_secret(request))
+
+    return _attempt(request, services, reset, "password")
+
+
+def _attempt(
+    request: Request, services: Services, change: Callable[[], None], done: str, **typed: str
+) -> Response:
+    try:
+        change()
+    except ChestscribeError as error:
+        return _page(request, services, error=error, **typed)
+    return see(f"/admin/users?done={done}")
+
+
+def _page(request: Request, services: Services, **context: Any) -> Response:
+    users = accounts.list_users(services)
+    return render_form(request, "accounts/users.html", users=users, roles=list(Role), **context)

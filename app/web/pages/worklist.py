@@ -1,0 +1,51 @@
+"""The worklist. Searches are posted, so that no patient's name stands in a URL."""
+
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Form, Query, Request, Response
+
+from app.web.access import Person
+from app.web.dependencies import AppServices
+from app.web.rendering import render
+from app.workflow import accounts
+from app.workflow.actors import Role
+from app.workflow.arrivals import open_arrivals
+from app.workflow.services import Services
+from app.workflow.site_graph import current_labeler
+from app.workflow.worklist import Listing, WorklistQuery, worklist
+
+router = APIRouter()
+
+
+@router.get("/")
+def worklist_page(
+    request: Request, user: Person, services: AppServices, listing: Annotated[Listing, Query()]
+) -> Response:
+    nobody_signs = user.role == Role.ADMIN and not any(
+        account.active and account.role == Role.RADIOLOGIST
+        for account in accounts.list_users(services)
+    )
+    return render(
+        request,
+        "worklist/page.html",
+        finding_names=sorted(current_labeler(services).graph.findings),
+        nobody_signs=nobody_signs,
+        **_results(services, WorklistQuery(**dict(listing))),
+    )
+
+
+@router.post("/worklist")
+def worklist_results(
+    request: Request, _user: Person, services: AppServices, query: Annotated[WorklistQuery, Form()]
+) -> Response:
+    """The part of the page that a search, or the passing of time, changes."""
+    return render(request, "worklist/results.html", **_results(services, query))
+
+
+def _results(services: Services, query: WorklistQuery) -> dict[str, Any]:
+    return {
+        "query": query,
+        "is_search": query != WorklistQuery(order=query.order),
+        "page": worklist(services, query),
+        "arrivals": open_arrivals(services),
+    }

@@ -1,0 +1,74 @@
+"""What the study page says about each finding: its place in the graph, score and accuracy."""
+
+from typing import Literal
+
+from pydantic import BaseModel
+
+from app.workflow.services import Services
+from app.workflow.site_graph import current_labeler
+from app.workflow.study_views import Score, StudyDetail
+
+NEAR_THRESHOLD = 0.6
+"""An unflagged finding is offered from this share of its threshold on."""
+
+Standing = Literal["flagged", "near", "low"]
+
+
+class Accuracy(BaseModel):
+    """On the bundle's validation data, at the operating point of the draft."""
+
+    auc: float | None
+    sensitivity: float
+    specificity: float
+    positives: int
+
+
+class FindingCard(BaseModel):
+    category: str
+    ancestors: tuple[str, ...]
+    critical: bool
+    score: Score | None
+    standing: Standing | None
+    accuracy: Accuracy | None
+
+
+def finding_cards(services: Services, study: StudyDetail) -> dict[str, FindingCard]:
+    """Every finding of the graph, as the radiologist may type any of them."""
+    graph = current_labeler(services).graph
+    scores = {score.finding: score for score in study.findings}
+    accuracies = _accuracies(services, study)
+    return {
+        name: FindingCard(
+            category=finding.category,
+            ancestors=graph.ancestors(name),
+            critical=finding.critical,
+            score=scores.get(name),
+            standing=_standing(scores[name]) if name in scores else None,
+            accuracy=accuracies.get(name),
+        )
+        for name, finding in graph.findings.items()
+    }
+
+
+def _standing(score: Score) -> Standing:
+    if score.flagged:
+        return "flagged"
+    return "near" if score.probability >= NEAR_THRESHOLD * score.threshold else "low"
+
+
+def _accuracies(services: Services, study: StudyDetail) -> dict[str, Accuracy]:
+    manifest = services.pipeline.manifest
+    points = {point.name: point for point in manifest.operating_points}
+    if manifest.version != study.model.version or study.model.operating_point not in points:
+        return {}  # These figures would describe another model than the one that drafted.
+    rates = points[study.model.operating_point].findings
+    return {
+        output.name: Accuracy(
+            auc=output.validation_auc,
+            sensitivity=rates[output.name].sensitivity,
+            specificity=rates[output.name].specificity,
+            positives=output.validation_count,
+        )
+        for output in manifest.findings
+        if output.name in rates
+    }

@@ -1,0 +1,38 @@
+import { api } from "../api.js";
+import { element } from "../dom.js";
+import { leaveTo } from "../session.js";
+import { askAboutConflict } from "./conflict.js";
+import { unsavedCopy } from "./autosave.js";
+import { answerOf, nextStudyUrl, reporting, studyUrl } from "./study.js";
+
+export function startSigning({ read, autosave }) {
+  const dialog = document.getElementById("signing");
+
+  function confirmSigning(notices) {
+    const shown = notices.map(({ message }) => element("p", { class: "notice warning" }, message));
+    dialog.querySelector("#signing-notices").replaceChildren(...shown);
+    dialog.querySelector("#signing-notices").hidden = !shown.length;
+    dialog.querySelector("#signing-impression").textContent = read().impression;
+    dialog.querySelector("[value=sign]").textContent = notices.length ? "Sign anyway" : "Sign";
+    return answerOf(dialog, dialog.querySelector(notices.length ? "[value=back]" : "[value=sign]"));
+  }
+
+  async function sign(destination) {
+    let notices;
+    do {
+      await autosave.save();
+      notices = await api(`${studyUrl}/notices`);
+    } while (!autosave.isSaved);
+    if ((await confirmSigning(notices)) !== "sign") return;
+    try {
+      await api(`${studyUrl}/sign`, { json: { revision: autosave.revision } });
+    } catch (error) {
+      if (error.status !== 409) throw error;
+      await askAboutConflict(await api(studyUrl), read(), unsavedCopy);
+    }
+    await leaveTo(destination);
+  }
+
+  const listener = reporting(({ currentTarget }) => sign(currentTarget.id === "sign" ? location.pathname : nextStudyUrl()));
+  for (const button of document.querySelectorAll("#sign, #sign-and-next")) button.addEventListener("click", listener);
+}

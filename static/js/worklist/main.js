@@ -1,0 +1,41 @@
+import { element } from "../dom.js";
+import { droppedFiles, chosenFiles } from "./files.js";
+import { refresh } from "./results.js";
+import { upload } from "./upload.js";
+
+const dropTarget = document.getElementById("drop-target");
+
+function start(files) {
+  const card = element("section", { class: "card stack upload", "aria-label": "Upload" });
+  document.getElementById("uploads").prepend(card);
+  upload(files, card, refresh);
+}
+
+document.addEventListener("click", (event) => {
+  const button = event.target.closest("[data-picks]");
+  if (button) document.getElementById(button.dataset.picks).click();
+});
+
+for (const input of document.querySelectorAll("input[type=file]")) {
+  input.addEventListener("change", () => {
+    if (input.files.length) start(chosenFiles(input));
+    input.value = "";
+  });
+}
+
+const carriesFiles = (event) => event.dataTransfer.types.includes("Files");
+
+document.addEventListener("dragover", (event) => {
+  if (!carriesFiles(event)) return;
+  event.preventDefault();
+  dropTarget.hidden = false;
+});
+document.addEventListener("dragleave", (event) => {
+  if (!event.relatedTarget) dropTarget.hidden = true;
+});
+document.addEventListener("drop", async (event) => {
+  if (!carriesFiles(event)) return;
+  event.preventDefault();
+  dropTarget.hidden = true;
+  start(await droppedFiles(event.dataTransfer));
+});

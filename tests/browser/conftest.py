@@ -1,0 +1,77 @@
+"""One Chromium for the run. A script error or a breach of the CSP on any page fails its test."""
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
+
+from app.background import background
+from app.web.cookies import COOKIE
+from app.workflow import sign_ins
+from tests.browser.chromium import LAPTOP, chromium
+
+PATIENCE_MS = 60_000
+
+
+@pytest.fixture(scope="package")
+def browser():
+    expect.set_options(timeout=PATIENCE_MS)
+    with chromium() as browser:
+        yield browser
+
+
+@pytest.fixture
+def new_page(browser):
+    """`new_page(url)` is a tab of a browser profile of its own, in which nobody is signed in."""
+    contexts, faults = [], []
+
+    def note_breach(message):
+        if "Content Security Policy" in message.text:
+            faults.append(message.text)
+
+    def open_page(base_url):
+        context = browser.new_context(base_url=base_url, viewport=LAPTOP)
+        context.set_default_timeout(PATIENCE_MS)
+        context.on("weberror", lambda fault: faults.append(fault.error))
+        context.on("console", note_breach)
+        contexts.append(context)
+        return context.new_page()
+
+    yield open_page
+    for context in contexts:
+        context.close()
+    assert faults == []
+
+
+@pytest.fixture
+def page_as(live_server, new_page, services, users, password):
+    """`page_as("admin")` is a blank tab, signed in to `live_server`. Paths are enough for `goto`."""
+
+    def open_page(name):
+        page = new_page(live_server)
+        secret = sign_ins.sign_in(services, name, password, None)
+        page.context.add_cookies([{"name": COOKIE, "value": secret, "url": live_server}])
+        return page
+
+    return open_page
+
+
+@pytest.fixture
+def running_jobs(services):
+    """Works the queue during the test, as `chestscribe serve` does."""
+    with background(services, run_jobs=True, listen=False):
+        yield
+
+
+@pytest.fixture(scope="package")
+def check_accessibility():
+    """`check_accessibility(page)` fails on any serious or critical violation that axe-core finds."""
+
+    def check(page):
+        serious = {
+            violation["id"]: [node["html"] for node in violation["nodes"]]
+            for violation in Axe().run(page).response["violations"]
+            if violation["impact"] in ("serious", "critical")
+        }
+        assert serious == {}
+
+    return check
