@@ -54,7 +54,7 @@ def test_an_ambiguous_table_is_refused_with_its_cause(data, message):
 def test_a_missing_file_or_column_is_named(tmp_path):
     with pytest.raises(SpreadsheetError, match=r"gone\.csv cannot be read"):
         read_table(tmp_path / "gone.csv")
-    with pytest.raises(SpreadsheetError, match="named id or uid. It has: study_id, report"):
+    with pytest.raises(SpreadsheetError, match=r"named id or uid\. It has: study_id, report"):
         parse_table(CLEAN.encode(), "a.csv").require("id", "uid")
 
 

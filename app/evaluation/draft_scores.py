@@ -10,8 +10,8 @@ from app.evaluation.metrics import (
     Values,
     Weights,
     count_cells,
+    diverse_sensitivity,
     dor_is_corrected,
-    harmonic_mean,
     indicators,
     ratio,
 )
@@ -47,9 +47,8 @@ class DraftScores:
 
     def scores(self, weights: Weights) -> dict[str, Values]:
         scores = self._types.scores(weights)
-        diversity = np.sign(weights @ self._named).sum(axis=1) / self._findings_in_graph
-        scores["diversity"] = diversity
-        scores["ds"] = harmonic_mean(scores["sensitivity"], diversity)
+        named = np.sign(weights @ self._named).sum(axis=1)
+        scores |= diverse_sensitivity(scores["sensitivity"], named, self._findings_in_graph)
         scores["groups_per_abnormal_draft"] = np.nan_to_num(
             ratio(weights @ self._group_counts, weights @ self._abnormal)
         )
@@ -67,7 +66,7 @@ def figures(drafts: Sequence[Prediction], wording: Wording, *scored: DraftScores
     """Of several `scored`, the mean."""
     once = np.ones((1, len(drafts)))
     rounds = [scores.scores(once) for scores in scored]
-    means = {name: np.mean([values[name] for values in rounds]) for name in rounds[0]}
+    means = {name: float(np.mean([values[name] for values in rounds])) for name in rounds[0]}
     return Figures(
         studies=len(drafts),
         distinct_drafts=len({tuple(tokens(draft.findings)) for draft in drafts}),

@@ -30,6 +30,24 @@ AUCS = {
     "mesh_macro_auc": "MeSH macro AUC",
     "key_findings_auc": "Six key findings' AUC",
 }
+TITLES = FIGURES | AUCS
+MEANINGS = {
+    "ds": "How often an abnormal study's draft names one of its findings, balanced against how "
+    "many of the graph's findings the drafts ever name; from 0 to 1.",
+    "dor": "The odds that an abnormal study's draft names a right finding, over the odds that a "
+    "normal study's names any; under 1 is worse than chance.",
+    "ds_table1": "DS as the paper's authors computed their Table 1, from shares of all studies; "
+    "their best was 0.190.",
+    "dor_table1": "Not an odds ratio but a balanced accuracy, where always answering “normal” "
+    "scores 0.5; their best was 0.514.",
+}
+CELLS = {
+    "hit": "Share a finding",
+    "wrong": "Both name findings, and share none",
+    "miss": "Only the reference names a finding",
+    "alarm": "Only the draft names a finding",
+    "clear": "Neither names a finding",
+}
 CONTROLS = {"always_normal": "Always normal", "shuffled": "Shuffled drafts"}
 CORRECTION_NOTE = "* One of the four counts is zero, so 0.5 was added to each."
 _NAMED = 10

@@ -86,6 +86,12 @@ class Agreement:
         }
 
 
+def diverse_sensitivity(sensitivity: Values, named: Values, in_graph: int) -> dict[str, Values]:
+    """DS as the paper's text defines it, from how many distinct findings the drafts name."""
+    diversity = named / in_graph
+    return {"diversity": diversity, "ds": harmonic_mean(sensitivity, diversity)}
+
+
 def indicators(sets: Findings, names: Sequence[str]) -> Values:
     """[study, name]: 1 where the study's set holds the name."""
     columns = {name: column for column, name in enumerate(names)}
@@ -96,8 +102,8 @@ def indicators(sets: Findings, names: Sequence[str]) -> Values:
 
 
 def ratio(numerator: Values, denominator: Values) -> Values:
-    undefined = np.full(np.broadcast(numerator, denominator).shape, np.nan)
-    return np.divide(numerator, denominator, out=undefined, where=denominator != 0)
+    """NaN where the denominator is zero."""
+    return numerator / np.where(denominator == 0, np.nan, denominator)
 
 
 def harmonic_mean(first: Values, second: Values) -> Values:

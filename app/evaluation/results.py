@@ -37,7 +37,7 @@ class Figures(BaseModel):
     mesh_macro_f1: Figure = None
     findings_per_abnormal_draft: Figure = None
     groups_per_abnormal_draft: Figure = None
-    distinct_drafts: int
+    distinct_drafts: int | None = None
     bleu4: Figure = None
     rouge_l: Figure = None
 

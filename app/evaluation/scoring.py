@@ -18,7 +18,7 @@ from app.evaluation.draft_scores import (
 from app.evaluation.faults import FAULTS
 from app.evaluation.finding_scores import FindingScores
 from app.evaluation.metrics import Values, Weights
-from app.evaluation.results import DataNotes, Evaluation, Subgroup, Subject
+from app.evaluation.results import DataNotes, Evaluation, FindingResult, Subgroup, Subject
 from app.language.graph import KnowledgeGraph
 
 
@@ -47,13 +47,15 @@ def score(
         name: interval(samples[name], value if name in COUNTS_DISTINCT_FINDINGS else None)
         for name, value in estimates.items()
     }
+
+    def results(table: str) -> list[FindingResult]:
+        return tables[table].results(samples[f"{table} auc"], samples[f"{table} sensitivity"])
+
     return Evaluation(
         **subject.model_dump(),
         **(estimates | figures(predictions, wording, drafts).model_dump()),
-        **{
-            name: table.results(samples[f"{name} auc"], samples[f"{name} sensitivity"])
-            for name, table in tables.items()
-        },
+        findings=results("findings"),
+        mesh_findings=results("mesh_findings"),
         graph_version=graph.version,
         cells=drafts.cells,
         intervals={name: bounds for name, bounds in intervals.items() if bounds},

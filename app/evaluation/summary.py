@@ -1,18 +1,19 @@
-"""An evaluation as plain text for a terminal."""
+"""An evaluation as plain text for a terminal, and as a spreadsheet."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from app.evaluation.glossary import (
-    AUCS,
     CONTROLS,
     CORRECTION_NOTE,
     FIGURES,
+    TITLES,
     show,
     show_figure,
     show_interval,
 )
 from app.evaluation.results import Evaluation, FindingResult
+from app.spreadsheet import write_table
 
 
 def summary(evaluation: Evaluation) -> str:
@@ -34,6 +35,26 @@ def summary(evaluation: Evaluation) -> str:
     return "\n\n".join(filter(None, blocks))
 
 
+def figures_csv(evaluation: Evaluation) -> bytes:
+    """One figure a row: the overall ones, the controls', the cells and each finding's."""
+    e = evaluation
+    no_interval = (None, None)
+    rows: list[tuple[object, ...]] = [
+        ("overall", "", name, getattr(e, name), *e.intervals.get(name, no_interval))
+        for name in ("studies", *TITLES)
+    ]
+    for control, figures in e.controls.items():
+        rows += [("control", control, name, getattr(figures, name)) for name in FIGURES]
+    rows += [("cell", cell, "count", count) for cell, count in e.cells.items()]
+    for part, results in (("finding", e.findings), ("mesh_group", e.mesh_findings)):
+        for result in results:
+            for name in ("count", "drafted", "auc", "sensitivity", "specificity", "f1"):
+                bounds = getattr(result, f"{name}_interval", None) or no_interval
+                rows.append((part, result.finding, name, getattr(result, name), *bounds))
+    header = ("part", "name", "figure", "value", "low", "high")
+    return write_table(header, ((*row, *no_interval)[: len(header)] for row in rows))
+
+
 def _counts(counts: Mapping[Any, int]) -> str:
     return ", ".join(f"{name} {count}" for name, count in counts.items())
 
@@ -48,7 +69,7 @@ def _figures(e: Evaluation) -> str:
                 show_interval(e.intervals.get(name)),
                 *(show_figure(e.controls[control], name) for control in CONTROLS),
             ]
-            for name, title in (FIGURES | AUCS).items()
+            for name, title in TITLES.items()
             if getattr(e, name) is not None
         ],
     )
@@ -67,7 +88,7 @@ def _findings(title: str, results: Sequence[FindingResult]) -> str:
 def _subgroups(e: Evaluation) -> str:
     names = ("sensitivity", "specificity", "abnormal_auc", "key_findings_auc")
     return _table(
-        ["Subgroup", "Studies", *((FIGURES | AUCS)[name] for name in names)],
+        ["Subgroup", "Studies", *(TITLES[name] for name in names)],
         [
             [f"{g.attribute} {g.value}", str(g.studies), *(show(getattr(g, n)) for n in names)]
             for g in e.subgroups

@@ -12,7 +12,8 @@ from sqlalchemy.orm import Session
 from app.errors import ChestscribeError
 from app.evaluation.predictions import parse_predictions
 from app.evaluation.results import Evaluation, Headline
-from app.settings import MEGABYTE
+from app.evaluation.summary import figures_csv
+from app.imaging.limits import MEGABYTE
 from app.storage.tables.evaluation import EvaluationRun
 from app.storage.tables.jobs import UNFINISHED, JobRecord, JobState
 from app.workflow import audit
@@ -88,8 +89,10 @@ def cancel_run(services: Services, actor: Actor, run_id: str) -> None:
 
 def delete_run(services: Services, actor: Actor, run_id: str) -> None:
     with services.database.write() as session:
-        session.delete(_require_run(session, run_id))
+        run = _require_run(session, run_id)
+        session.delete(run)
         audit.record(session, actor, "delete_evaluation", detail=run_id)
+    services.jobs.cancel(run.job_id)
 
 
 def list_runs(services: Services, *conditions: ColumnElement[bool]) -> list[ListedRun]:
@@ -134,6 +137,12 @@ def download_cases(services: Services, actor: Actor, run_id: str) -> bytes:
             raise NotFoundError("This run has no result: it has not finished.")
         audit.record(session, actor, "export_evaluation", detail=run_id)
         return data
+
+
+def download_figures(services: Services, run_id: str) -> bytes:
+    if not (shown := evaluation_to_show(services, run_id)):
+        raise NotFoundError("There is no evaluation yet. Start a run.")
+    return figures_csv(shown.evaluation)
 
 
 def _enqueue(services: Services, actor: Actor, set_id: str, run: EvaluationRun) -> str:

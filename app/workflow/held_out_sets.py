@@ -11,7 +11,7 @@ from app.errors import ChestscribeError
 from app.evaluation.datasets import load_dataset
 from app.evaluation.glossary import cautions
 from app.evaluation.runs import held_out_studies
-from app.storage.tables.evaluation import HeldOutSet
+from app.storage.tables.evaluation import EvaluationRun, HeldOutSet
 from app.workflow import audit
 from app.workflow.actors import Actor
 from app.workflow.errors import ConflictError, NotFoundError
@@ -53,8 +53,11 @@ def list_sets(services: Services) -> list[HeldOutSet]:
 def remove_set(services: Services, actor: Actor, set_id: str) -> None:
     """Its runs go with it. Its files are not touched."""
     with services.database.write() as session:
+        job_ids = session.scalars(select(EvaluationRun.job_id).filter_by(set_id=set_id)).all()
         session.delete(require_set(session, set_id))
         audit.record(session, actor, "remove_set", detail=set_id)
+    for job_id in job_ids:
+        services.jobs.cancel(job_id)
 
 
 def require_set(session: Session, set_id: str) -> HeldOutSet:

@@ -1,0 +1,134 @@
+"""The admin's evaluation page: held-out sets, runs, and what one run found."""
+
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Form, Request, Response
+from starlette.datastructures import UploadFile
+
+from app.errors import ChestscribeError
+from app.evaluation import glossary
+from app.evaluation.long_tail import LongTail
+from app.web.access import Admin
+from app.web.dependencies import AppServices
+from app.web.limits import UploadForm
+from app.web.pages._forms import Text, render_form, see
+from app.workflow import evaluation_runs as runs
+from app.workflow import held_out_sets
+from app.workflow.operating_point import current_operating_point
+from app.workflow.services import Services
+
+PAGE = "/admin/evaluation"
+_RUNS = f"{PAGE}?manage=true"
+
+router = APIRouter(prefix=PAGE)
+
+
+@router.get("")
+def evaluation_page(
+    request: Request, _admin: Admin, services: AppServices, run: str = "", manage: bool = False
+) -> Response:
+    return _page(request, services, run, manage=manage)
+
+
+@router.get("/progress")
+def progress(_admin: Admin, services: AppServices) -> dict[str, dict[str, str | int]]:
+    return {
+        run.row.id: {"state": run.state, "done": run.job.done, "total": run.job.total}
+        for run in runs.list_runs(services)
+        if run.job
+    }
+
+
+@router.post("/sets")
+def register_set(
+    request: Request,
+    admin: Admin,
+    services: AppServices,
+    path: Text = "",
+    split: Text = "test",
+    name: Text = "",
+) -> Response:
+    try:
+        held_out_sets.register_set(services, admin, path, split, name)
+    except ChestscribeError as error:
+        typed = {"path": path, "split": split, "name": name}
+        return _page(request, services, error=error, typed=typed)
+    return see(_RUNS)
+
+
+@router.post("/sets/{set_id}/remove")
+def remove_set(admin: Admin, services: AppServices, set_id: str) -> Response:
+    held_out_sets.remove_set(services, admin, set_id)
+    return see(_RUNS)
+
+
+@router.post("/runs")
+def start_run(
+    admin: Admin,
+    services: AppServices,
+    set_id: Text,
+    point: Text = "",
+    frontal_alone: Annotated[bool, Form()] = False,
+) -> Response:
+    runs.start_run(services, admin, set_id, frontal_alone, point)
+    return see(PAGE)
+
+
+@router.post("/comparisons")
+def start_comparison(
+    request: Request, admin: Admin, services: AppServices, form: UploadForm
+) -> Response:
+    try:
+        file = form.get("predictions")
+        if not isinstance(file, UploadFile) or not file.filename:
+            raise ChestscribeError("Choose a CSV file with the columns id and prediction.")
+        data = file.file.read(runs.MOST_PREDICTION_BYTES + 1)
+        runs.start_comparison(services, admin, str(form.get("set_id")), file.filename, data)
+    except ChestscribeError as error:
+        return _page(request, services, error=error)
+    return see(PAGE)
+
+
+@router.post("/runs/{run_id}/cancel")
+def cancel_run(admin: Admin, services: AppServices, run_id: str) -> Response:
+    runs.cancel_run(services, admin, run_id)
+    return see(_RUNS)
+
+
+@router.post("/runs/{run_id}/delete")
+def delete_run(admin: Admin, services: AppServices, run_id: str) -> Response:
+    runs.delete_run(services, admin, run_id)
+    return see(_RUNS)
+
+
+@router.get("/runs/{run_id}/cases.csv")
+def download_cases(admin: Admin, services: AppServices, run_id: str) -> Response:
+    return _csv(runs.download_cases(services, admin, run_id), "cases.csv")
+
+
+@router.get("/figures.csv")
+def download_figures(_admin: Admin, services: AppServices, run: str = "") -> Response:
+    return _csv(runs.download_figures(services, run), "figures.csv")
+
+
+def _csv(data: bytes, name: str) -> Response:
+    headers = {"Content-Disposition": f'attachment; filename="{name}"'}
+    return Response(data, media_type="text/csv", headers=headers)
+
+
+def _page(request: Request, services: Services, run_id: str = "", **context: Any) -> Response:
+    manifest = services.pipeline.manifest
+    shown = runs.evaluation_to_show(services, run_id)
+    return render_form(
+        request,
+        "evaluation/page.html",
+        words=glossary,
+        manifest=manifest,
+        point_in_use=manifest.operating_point(current_operating_point(services)).name,
+        tail=LongTail(manifest.finding_counts, manifest.augmented_finding_counts),
+        sets=held_out_sets.list_sets(services),
+        runs=runs.list_runs(services),
+        shown=shown,
+        beside=runs.runs_beside(services, shown.run) if shown and shown.run else [],
+        **context,
+    )
