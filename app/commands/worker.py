@@ -21,7 +21,7 @@ def command() -> None:
     with Services(settings) as services:
         pipeline = services.pipeline  # A wrong bundle or device must stop it here, not fail jobs.
         logging.getLogger(__name__).info(
-            "Working with model %s on %s.", pipeline.manifest.version, pipeline.device
+            "Model %s is loaded on %s.", pipeline.manifest.version, pipeline.device
         )
         with background(services, run_jobs=True, listen=False):
             asked_to_stop.wait()

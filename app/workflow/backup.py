@@ -74,10 +74,13 @@ def _copy(services: Services, folder: Path) -> Backup:
     for _ in range(_SNAPSHOTS):
         named = _take_snapshot(services.database, snapshot)
         for key in set(services.images.keys()) - copied:
-            with suppress(MissingFileError), services.images.on_disk([key]) as [path]:
-                with suppress(FileNotFoundError), path.open("rb") as file:
-                    images.put(key, file)
-                    copied.add(key)
+            with (
+                suppress(MissingFileError, FileNotFoundError),
+                services.images.on_disk([key]) as [path],
+                path.open("rb") as file,
+            ):
+                images.put(key, file)
+                copied.add(key)
         if named <= copied:
             break  # Otherwise an admin deleted a study meanwhile, or a file is lost.
     # Last, so that a backup that was cut short cannot pass for a whole one.

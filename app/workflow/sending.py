@@ -36,7 +36,7 @@ class DeliveryState:
 
 
 def report_sender(services: Services) -> Callable[[Session, Study], None]:
-    """Get this before the signing transaction and call it inside, so that both commit or neither."""
+    """Get this before the signing transaction and call it inside: both commit, or neither."""
     if services.settings.pacs_destination:
         services.jobs.connect()
 

@@ -59,6 +59,7 @@ def working(services: Services) -> Iterator[None]:
         DBOS(config=_configuration(services, heartbeat.worker_id))
         DBOS.launch()
         heartbeat.start()
+        logger.info("Taking jobs.")
         yield
     finally:
         stopping.set()

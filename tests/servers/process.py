@@ -65,6 +65,9 @@ class Process:
 
     def stop(self, how=signal.SIGTERM) -> int:
         self._process.send_signal(how)
+        return self.wait()
+
+    def wait(self) -> int:
         return self._process.wait(60)
 
     def kill(self) -> None:

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from sqlalchemy import select
 from sqlalchemy.orm import Session, selectinload
 
 from app.imaging.codes import Refusal, RefusalCode
@@ -12,7 +11,6 @@ from app.imaging.uploads import Upload
 from app.storage.base import utc_now
 from app.storage.tables.arrivals import Arrival
 from app.storage.tables.jobs import UNFINISHED, JobRecord
-from app.storage.tables.studies import Study
 from app.workflow.actors import Actor
 from app.workflow.arrivals import files
 from app.workflow.drafting import draft_study, intake
@@ -21,6 +19,7 @@ from app.workflow.intake import AcceptedStudy, RefusedStudy
 from app.workflow.jobs import Job, Progress, job
 from app.workflow.redrafting import add_late_files
 from app.workflow.services import Services
+from app.workflow.studies import find_by_uid
 
 
 @dataclass(frozen=True)
@@ -110,51 +109,43 @@ def _conclude(
 
 
 def _draft(services: Services, arrival: Arrival, uploads: list[Upload]) -> Iterator[_Outcome]:
-    actor = Actor(arrival.sender, address=arrival.sender_address)
     reader = intake(services)
     batch = reader.sort(uploads)
     for refusal in batch.skipped:
         yield _Outcome([u for u in uploads if u.name == refusal.file], reason=refusal.reason)
     for group in batch.studies:
-        outcomes = reader.examine(group)
-        for outcome in outcomes:
-            own = group.uploads if len(outcomes) == 1 else _uploads_of(outcome)
+        examined = reader.examine(group)
+        for study in examined:
+            own = group.uploads if len(examined) == 1 else _uploads_of(study)
             try:
-                study_id = _join_earlier_study(services, actor, outcome, own)
-                if study_id is None and isinstance(outcome, RefusedStudy):
-                    raise outcome.refusal
-                if study_id is None and isinstance(outcome, AcceptedStudy):
-                    study_id = draft_study(services, actor, outcome, arrival.kind).id
-                yield _Outcome(own, study_id)
+                yield _Outcome(own, study_id=_store(services, arrival, study, own))
             except Refusal as refusal:
                 yield _Outcome(own, reason=refusal.reason)
 
 
-def _uploads_of(outcome: AcceptedStudy | RefusedStudy) -> Sequence[Upload]:
-    if isinstance(outcome, RefusedStudy):
-        return outcome.uploads
-    return [image.upload for image in outcome.images]
+def _uploads_of(study: AcceptedStudy | RefusedStudy) -> Sequence[Upload]:
+    if isinstance(study, RefusedStudy):
+        return study.uploads
+    return [image.upload for image in study.images]
 
 
-def _join_earlier_study(
+def _store(
     services: Services,
-    actor: Actor,
-    outcome: AcceptedStudy | RefusedStudy,
+    arrival: Arrival,
+    study: AcceptedStudy | RefusedStudy,
     uploads: Sequence[Upload],
-) -> str | None:
-    header = outcome.header
-    usable = isinstance(outcome, AcceptedStudy) or outcome.refusal.code == RefusalCode.NO_FRONTAL
-    if not (usable and header.study_uid):
-        return None
-    same = (Study.study_uid == header.study_uid, Study.patient_id == header.patient_id)
-    with services.database.read() as session:
-        earlier = list(session.scalars(select(Study.id).where(*same).order_by(Study.number.desc())))
-    for study_id in earlier:
+) -> str:
+    """As a new study, or as late files of an earlier one."""
+    actor = Actor(arrival.sender, address=arrival.sender_address)
+    usable = isinstance(study, AcceptedStudy) or study.refusal.code == RefusalCode.NO_FRONTAL
+    if usable and (earlier := find_by_uid(services, study.header)):
         try:
-            return add_late_files(services, actor, study_id, uploads).id
+            return add_late_files(services, actor, earlier, uploads).id
         except NotFoundError:
-            continue
+            pass  # It has just been deleted.
         except Refusal as refusal:
             if refusal.code != RefusalCode.MIXED_PATIENTS:
                 raise
-    return None
+    if isinstance(study, RefusedStudy):
+        raise study.refusal
+    return draft_study(services, actor, study, arrival.kind).id
