@@ -16,7 +16,7 @@ from app.imaging.dicom_file import damaged
 from app.imaging.raster import Raster, grey_raster
 
 # Named, so that the fastest decoder is used and a failure is not retried with a laxer one.
-_PLUGINS = {
+DECODER_PLUGINS = {
     **dict.fromkeys(uid.UncompressedTransferSyntaxes, ""),
     uid.RLELossless: "pylibjpeg",
     uid.JPEGBaseline8Bit: "pillow",
@@ -35,7 +35,7 @@ _END_OF_IMAGE = b"\xff\xd9"
 
 def decode_pixels(dataset: Dataset) -> Raster:
     syntax = uid.UID(dataset.file_meta.TransferSyntaxUID)
-    if syntax not in _PLUGINS:
+    if syntax not in DECODER_PLUGINS:
         raise _unsupported(syntax.name if syntax.keyword else "an unknown transfer syntax")
     if dataset.BitsAllocated not in (8, 16):
         raise _unsupported(f"{dataset.BitsAllocated} bits for each sample")
@@ -52,7 +52,7 @@ def decode_pixels(dataset: Dataset) -> Raster:
     untouched = grey and not syntax.is_encapsulated
     options = {"view_only": True, "correct_unused_bits": False} if untouched else {}
     stored, _ = get_decoder(syntax).as_array(
-        dataset, index=0, decoding_plugin=_PLUGINS[syntax], **options
+        dataset, index=0, decoding_plugin=DECODER_PLUGINS[syntax], **options
     )
     if dataset.PhotometricInterpretation == "PALETTE COLOR":
         stored = apply_color_lut(stored, dataset)

@@ -65,13 +65,19 @@ def tagged_tones(levels: Table, dataset: Dataset) -> Tones | None:
     return Tones(levels, center - width / 2, center + width / 2)
 
 
-def tones_from_range(levels: Table, present: Table, sample: Table) -> Tones:
-    """From the darkest to the brightest level, apart from far outliers such as burned-in text."""
+def tones_from_range(raster: Raster, levels: Table, present: Table, sample: Table) -> Tones:
+    """For a picture with no usable window. `present` are the levels that occur in it."""
     low, high = np.percentile(sample, (2, 98))
     reach = high - low
+    # Without far outliers, such as burned-in text.
     near = present[(present >= low - reach) & (present <= high + reach)]
-    black, white = float(near.min()), float(near.max())
-    return Tones(levels, black, white if white > black else black + 1)
+    used = Tones(levels, float(near.min()), float(near.max()) + float(near.min() == near.max()))
+    possible = levels[raster.fits_its_bits()]
+    whole = Tones(levels, float(possible.min()), float(possible.max()))
+    # A picture that fills its bits was made for a screen, and stays the same as its PNG.
+    fills_its_bits = used.white - used.black >= (whole.white - whole.black) / 2
+    fits = whole.black <= used.black and used.white <= whole.white
+    return whole if raster.bits == 8 or (fits and fills_its_bits) else used
 
 
 def is_inverse(dataset: Dataset) -> bool:

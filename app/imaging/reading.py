@@ -118,7 +118,7 @@ def _open_export(file: BinaryIO, limits: Limits) -> tuple[Header, Image.Image]:
     start = file.read(8)
     if not start.startswith(_PNG_OR_JPEG):
         if start.startswith(b"PK"):
-            reason = "It is a zip inside a zip. Unzip it and send its files."
+            reason = "It is a program, a document or a zip inside a zip. Unzip any images in it."
         else:
             cause = "It is not a DICOM, PNG or JPEG file" if start else "The file is empty"
             reason = f"{cause}. Export the radiograph as DICOM, PNG or JPEG."

@@ -78,11 +78,9 @@ def render(raster: Raster, dataset: Dataset) -> Rendering:
 
     tones = greyscale.tagged_tones(levels, dataset)
     window_ignored = tones is not None and _hides_anatomy(tones.shown()[sample], levels[sample])
-    if tones is None and raster.bits <= 8:
-        # Already made for a screen: the same picture as its PNG.
-        tones = Tones(levels, levels.min(), levels.max())
-    elif tones is None or window_ignored:
-        tones = greyscale.tones_from_range(levels, _present(levels, words, visible), levels[sample])
+    if tones is None or window_ignored:
+        present = _present(levels, words, visible)
+        tones = greyscale.tones_from_range(raster, levels, present, levels[sample])
     if greyscale.is_inverse(dataset):
         tones = tones.inverted()
     return Rendering(words, visible, tones, window_ignored)

@@ -15,6 +15,8 @@ from app.imaging.limits import MEGABYTE, Limits
 
 _ZIP_SIGNATURES = (b"PK\x03\x04", b"PK\x05\x06")
 _ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, ValueError, NotImplementedError, OSError)
+# Zips in form only. The viewer on a patient's disc can hold many thousands of entries.
+_PROGRAMS_AND_DOCUMENTS = (".jar", ".war", ".docx", ".xlsx", ".pptx", ".odt", ".ods")
 # zipfile inflates the other methods without a bound on the output.
 _BOUNDED_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 
@@ -104,7 +106,9 @@ def unpack(uploads: Iterable[Upload], limits: Limits) -> Iterator[Upload | Refus
 
 def _members(upload: Upload, limits: Limits) -> list[Upload]:
     """The files in a zip, and none for any other file."""
-    if isinstance(upload.source, ZipMember):
+    if isinstance(upload.source, ZipMember) or upload.name.lower().endswith(
+        _PROGRAMS_AND_DOCUMENTS
+    ):
         return []
     source = upload.source
     file = _ClosedBetweenReads(source) if isinstance(source, Path) else io.BytesIO(source)

@@ -19,7 +19,9 @@ def choose_views(
         raise _no_frontal(laterals, skipped)
     frontal, lateral = frontals[0], next(iter(laterals), None)
     spares = (*frontals[1:], *laterals[1:])
-    if spares and not frontal.header.study_uid:
+    identified = bool(frontal.header.study_uid)
+    sent_as_the_frontal = frontal.upload.claimed_view == "frontal" and lateral is None
+    if spares and not identified and not sent_as_the_frontal:
         first = frontal if spares[0].view == "frontal" else laterals[0]
         raise Refusal(
             RefusalCode.UNCLEAR_PAIRING,
@@ -36,8 +38,10 @@ def choose_views(
     ]
     skipped = (*passed_over, *skipped)
     chosen = (frontal, *laterals[:1])
-    warnings = tuple(study_notices(chosen, skipped))
-    return AcceptedStudy(frontal, lateral, spares, skipped, warnings, decode_ms, classify_ms)
+    warnings = tuple(study_notices(chosen, spares, skipped))
+    # One that names no study may be another patient's, so it is not kept with this one.
+    kept = spares if identified else ()
+    return AcceptedStudy(frontal, lateral, kept, skipped, warnings, decode_ms, classify_ms)
 
 
 def nothing_usable(skipped: Sequence[Refusal]) -> Refusal:

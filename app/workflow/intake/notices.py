@@ -9,7 +9,9 @@ from app.workflow.intake.outcomes import ChestImage
 _MOST_SKIPS_NAMED = 20
 
 
-def study_notices(images: Sequence[ChestImage], skipped: Sequence[Refusal]) -> Iterator[Notice]:
+def study_notices(
+    images: Sequence[ChestImage], spares: Sequence[ChestImage], skipped: Sequence[Refusal]
+) -> Iterator[Notice]:
     ages = [image.header.age_years for image in images]
     if any(age is not None and age < ADULT_YEARS for age in ages):
         yield Notice(
@@ -23,8 +25,11 @@ def study_notices(images: Sequence[ChestImage], skipped: Sequence[Refusal]) -> I
             f"{images[0].upload.name} and {images[1].upload.name} name no study, and were paired "
             "because they came together. Check that they are of one patient.",
         )
+    for image in (*images, *spares):
+        for code, message in _view_notices(image):
+            yield Notice(code, f"{image.upload.name}: {message}")
     for image in images:
-        for code, message in _image_notices(image):
+        for code, message in _picture_notices(image):
             yield Notice(code, f"{image.upload.name}: {message}")
     for refusal in skipped[:_MOST_SKIPS_NAMED]:
         yield Notice(WarningCode.FILE_SKIPPED, f"Skipped {refusal}")
@@ -33,7 +38,7 @@ def study_notices(images: Sequence[ChestImage], skipped: Sequence[Refusal]) -> I
         yield Notice(WarningCode.FILE_SKIPPED, f"Skipped {len(rest):,} more ({reasons}).")
 
 
-def _image_notices(image: ChestImage) -> Iterator[tuple[WarningCode, str]]:
+def _view_notices(image: ChestImage) -> Iterator[tuple[WarningCode, str]]:
     inspection, header, view = image.inspection, image.header, image.view
     if view != inspection.view:
         yield (
@@ -45,8 +50,12 @@ def _image_notices(image: ChestImage) -> Iterator[tuple[WarningCode, str]]:
             if hint not in (None, view):
                 yield (
                     WarningCode.VIEW_DISAGREES,
-                    f"It was {how} as a {hint}, but the picture is a {view} and was read as one.",
+                    f"It was {how} as a {hint}, but the picture is a {view}.",
                 )
+
+
+def _picture_notices(image: ChestImage) -> Iterator[tuple[WarningCode, str]]:
+    inspection, header = image.inspection, image.header
     if inspection.was_negative:
         yield WarningCode.NEGATIVE_CORRECTED, "The picture was a negative, and was inverted."
     if turns := inspection.quarter_turns % 4:
@@ -54,7 +63,7 @@ def _image_notices(image: ChestImage) -> Iterator[tuple[WarningCode, str]]:
         yield WarningCode.ROTATION_CORRECTED, f"The picture was turned {angle} to be upright."
     if header.tagged_mirrored:
         yield WarningCode.MIRROR_CORRECTED, "Its tags say that it is mirrored, so it was flipped."
-    if inspection.looks_mirrored and view == "frontal":
+    if inspection.looks_mirrored and image.view == "frontal":
         yield (
             WarningCode.LOOKS_MIRRORED,
             "The heart appears to be on the patient's right: the picture is mirrored, or this is "

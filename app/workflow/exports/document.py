@@ -1,0 +1,120 @@
+"""One version of a report, and the wording that all its forms share."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
+
+from app.imaging.header import Header, View, display_name
+
+TITLE = "Chest radiograph report"
+
+Status = Literal["draft", "signed", "amended"]
+
+
+@dataclass(frozen=True)
+class Signature:
+    name: str
+    at: datetime
+
+    def __str__(self) -> str:
+        return f"{self.name}, {self.at:%Y-%m-%d %H:%M %z}"
+
+
+@dataclass(frozen=True)
+class SignedAddendum:
+    text: str
+    signature: Signature
+
+
+@dataclass(frozen=True)
+class Section:
+    kind: Literal["findings", "impression", "addendum", "not_assessed", "warnings"]
+    heading: str
+    text: str
+    signature: Signature | None = None
+
+
+@dataclass(frozen=True)
+class ReportDocument:
+    study_id: str
+    images: dict[View, Header]
+    findings: str
+    impression: str
+    revision: int
+    written_at: datetime
+    edited: bool
+    model_version: str
+    not_assessed: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()
+    signature: Signature | None = None
+    addenda: tuple[SignedAddendum, ...] = ()
+
+    @property
+    def header(self) -> Header:
+        return self.images["frontal"]
+
+    @property
+    def status(self) -> Status:
+        if self.signature is None:
+            return "draft"
+        return "amended" if self.addenda else "signed"
+
+    @property
+    def signatures(self) -> list[Signature]:
+        first = [self.signature] if self.signature else []
+        return first + [addendum.signature for addendum in self.addenda]
+
+    @property
+    def issued_at(self) -> datetime:
+        return self.signatures[-1].at if self.signature else self.written_at
+
+    @property
+    def marking(self) -> str:
+        """What a reader must know before the findings."""
+        if self.status == "draft":
+            who = "Edited, but not signed" if self.edited else "Machine-written, and not reviewed"
+            return f"UNSIGNED DRAFT. {who} by a radiologist. Not for patient care."
+        if self.status == "amended":
+            return f"AMENDED REPORT. First signed by {self.signature}. Read the addenda."
+        return f"Signed by {self.signature}."
+
+    @property
+    def provenance(self) -> str:
+        return (
+            f"First drafted by Chestscribe (model {self.model_version}), a research tool and not "
+            f"a medical device. Report {self.study_id}, revision {self.revision}."
+        )
+
+    @property
+    def facts(self) -> dict[str, str]:
+        header = self.header
+        unnamed = "" if header.patient_id else "Not identified in the files"
+        facts = {
+            "Patient": display_name(header.patient_name) or unnamed,
+            "Patient ID": header.patient_id,
+            "Born": header.birth_date,
+            "Sex": header.sex,
+            "Study date": header.study_date,
+            "Accession": header.accession_number,
+            "Referred by": display_name(header.referring_physician),
+            "Views": " and ".join(self.images).capitalize(),
+        }
+        return {label: str(value) for label, value in facts.items() if value}
+
+    @property
+    def sections(self) -> list[Section]:
+        """Those that are not empty. A signature takes the place of the model's caveats."""
+        sections = [
+            Section("findings", "Findings", self.findings),
+            Section("impression", "Impression", self.impression),
+            *(
+                Section("addendum", f"Addendum {number}", addendum.text, addendum.signature)
+                for number, addendum in enumerate(self.addenda, start=1)
+            ),
+        ]
+        if self.status == "draft":
+            sections.insert(0, Section("warnings", "Warnings", "\n".join(self.warnings)))
+            if names := ", ".join(self.not_assessed):
+                text = f"The model cannot detect these, so it has not excluded them: {names}."
+                sections.append(Section("not_assessed", "Not assessed", text))
+        return [section for section in sections if section.text.strip()]
