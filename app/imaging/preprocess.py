@@ -21,7 +21,7 @@ Picture = NDArray[np.uint8]
 def squash(image: Image.Image) -> Picture:
     """Resize without keeping the aspect ratio, as the training pictures were."""
     size = (PICTURE_SIZE, PICTURE_SIZE)
-    return np.asarray(image.convert("L").resize(size, Image.Resampling.LANCZOS))
+    return np.asarray(image.convert("L").resize(size, Image.Resampling.LANCZOS, reducing_gap=3.0))
 
 
 def normalise(pictures: Sequence[Picture]) -> NDArray[np.float32]:

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -17,7 +17,7 @@ from app.inference.manifest import OperatingPoint
 from app.inference.plan import Plan, Planner
 from app.inference.results import Draft, Inspection, ScoredFinding, View
 from app.inference.sessions import DeviceChoice, Session
-from app.inference.writer import Report, Writer, study_features
+from app.inference.writer import Brief, Writer, study_features
 from app.language.graph import load_graph
 from app.language.labeler import Labeler
 
@@ -25,14 +25,6 @@ _MOST_IN_A_BATCH = 64
 
 Views = tuple[Inspection, Inspection | None]
 """A frontal, and perhaps its lateral."""
-
-
-@dataclass(frozen=True)
-class _Brief:
-    """What a generator is given."""
-
-    features: NDArray[np.float32]
-    plan: Plan
 
 
 class Pipeline:
@@ -49,11 +41,11 @@ class Pipeline:
         self._graph = load_graph()
         self._labeler = Labeler(self._graph)
         self._planner = Planner(manifest.abnormal, manifest.findings, self._graph)
-        self._writer = Writer(manifest.writing, self._planner.names, self._labeler)
+        writer = Writer(manifest.writing, self._planner.names, self._labeler)
         self._inspect = Batcher(
             Classifier(session, manifest.picture_checks).inspect, _MOST_IN_A_BATCH
         )
-        self._write = Batcher(self._write_routed, _MOST_IN_A_BATCH)
+        self._write = Batcher(partial(writer.write, self._generators), _MOST_IN_A_BATCH)
         self.not_assessed = [g for g in self._graph.groups if g not in self._planner.assessed]
 
     @classmethod
@@ -77,7 +69,7 @@ class Pipeline:
         point = self.manifest.operating_point(operating_point)
         scores = [self._planner.probabilities(f.logits, la and la.logits) for f, la in studies]
         briefs = [
-            _Brief(study_features(f.features, la and la.features), self._planner.plan(own, point))
+            Brief(study_features(f.features, la and la.features), self._planner.plan(own, point))
             for (f, la), own in zip(studies, scores, strict=True)
         ]
         reports = self._write(briefs)
@@ -97,15 +89,6 @@ class Pipeline:
             )
             for views, own, brief, report in zip(studies, scores, briefs, reports, strict=True)
         ]
-
-    def _write_routed(self, briefs: Sequence[_Brief]) -> list[Report]:
-        reports: dict[int, Report] = {}
-        for route, generator in self._generators.items():
-            if routed := [i for i, brief in enumerate(briefs) if brief.plan.route == route]:
-                features = np.stack([briefs[i].features for i in routed])
-                written = self._writer.write(generator, features, [briefs[i].plan for i in routed])
-                reports.update(zip(routed, written, strict=True))
-        return [reports[i] for i in range(len(briefs))]
 
     def _scored(
         self, probabilities: NDArray[np.float64], plan: Plan, point: OperatingPoint
@@ -137,4 +120,4 @@ class Pipeline:
         [seen, _] = self.inspect([np.zeros((PICTURE_SIZE, PICTURE_SIZE), np.uint8)] * 2)
         features = study_features(seen.features, None)
         plans = [Plan(route, {}, frozenset(), frozenset()) for route in self._generators]
-        self._write([_Brief(features, plan) for plan in plans])
+        self._write([Brief(features, plan) for plan in plans])

@@ -1,6 +1,6 @@
 """Has a generator write the reports of a batch of studies."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,6 +10,7 @@ from app.inference.check import Check
 from app.inference.decoding import Decoder, beam_search
 from app.inference.manifest import Writing
 from app.inference.plan import Plan
+from app.inference.results import Route
 from app.inference.slots import (
     IMPRESSION,
     WHOLE_REPORT,
@@ -23,6 +24,14 @@ from app.language.tokenizer import Tokenizer, join_tokens
 
 # True of any disease-free draft, even where some region could not be assessed.
 _NOTHING_FLAGGED = "No abnormality is detected among the assessed findings."
+
+
+@dataclass(frozen=True)
+class Brief:
+    """What a generator is given."""
+
+    features: NDArray[np.float32]
+    plan: Plan
 
 
 @dataclass(frozen=True)
@@ -50,7 +59,17 @@ class Writer:
         self._check = Check(labeler)
         self._tokenizer = Tokenizer(writing.vocabulary)
 
-    def write(
+    def write(self, generators: Mapping[Route, Decoder], briefs: Sequence[Brief]) -> list[Report]:
+        """Each study is written by the generator of its route."""
+        reports: dict[int, Report] = {}
+        for route, generator in generators.items():
+            if routed := [i for i, brief in enumerate(briefs) if brief.plan.route == route]:
+                features = np.stack([briefs[i].features for i in routed])
+                written = self._write(generator, features, [briefs[i].plan for i in routed])
+                reports.update(zip(routed, written, strict=True))
+        return [reports[i] for i in range(len(briefs))]
+
+    def _write(
         self, decoder: Decoder, features: NDArray[np.float32], plans: Sequence[Plan]
     ) -> list[Report]:
         if not self._writing.planned:

@@ -6,8 +6,8 @@ Training text is cleaned of them, and each generated sentence is checked for the
 import re
 
 COMPARISON = (
-    r"stable|stabl[ey]|stability|unchanged|again|persistent(?:ly)?|continued|new(?:ly)?|interval"
-    r"|redemonstrated|known|previously|prior|residual|old|remote|chronic|healed|healing"
+    r"stable|stability|unchanged|again|persistent(?:ly)?|continued|new(?:ly)?|interval"
+    r"|redemonstrated|known|previously|prior|residual|old|remote|chronic(?! obstructive)|healed|healing"
 )
 SEVERITY = (
     r"mild(?:ly)?|minimal(?:ly)?|minor|slight(?:ly)?|small|tiny|trace|subtle|moderate(?:ly)?"
@@ -22,8 +22,8 @@ EXTENT = (
 PLACE = (
     r"(?:left|right)(?:[- ]sided|ward)?|bilateral(?:ly)?|both|(?:bi)?bas(?:ilar|al)|(?:bi)?apical"
     r"|upper|lower|mid|middle|lingular?|(?:peri|infra|supra)hilar|retrocardiac|anterior(?:ly)?"
-    r"|posterior(?:ly)?|medial(?:ly)?|lateral(?:ly)?|superior(?:ly)?|inferior(?:ly)?|central"
-    r"|lobes?|bases?|apex|apices|midlung|midthoracic|(?:dextro|levo)\w*"
+    r"|posterior(?:ly)?|medial(?:ly)?|lateral(?:ly)?|superior(?:ly)?|inferior(?:ly)?|central(?! venous)"
+    r"|lobes?|lobar|bases?|apex|apices|midlung|midthoracic|(?:dextro|levo)\w*"
 )
 _BEYOND_THE_PICTURES = (
     r"x{2,}|unk|\w*\d\w*|[cm]m|centimeters?|millimeters?|measur\w+|previous|compar\w+|since|than"
@@ -32,7 +32,7 @@ _BEYOND_THE_PICTURES = (
     r"|history|patient|clinical\w*|age|recommend\w*|correlat\w+|follow\w*|ct|exams?|examinations?"
     r"|stud(?:y|ies)|views?|radiographs?|images?|films?|projections?|frontal|pa|ap|portable"
     r"|techni\w+|rotat\w+|otherwise|other|additional|also|remainder|remaining|specifically|this"
-    r"|these|which|it|they|tip|however"
+    r"|these|which|it|they|tip|however|soft tissues?|abdomen"
 )
 _UNSUPPORTED = re.compile(
     rf"\b(?:{COMPARISON}|{SEVERITY}|{EXTENT}|{PLACE}|{_BEYOND_THE_PICTURES})\b", re.IGNORECASE

@@ -1,0 +1,77 @@
+"""Backbones by name or from a folder, each as: grey pictures in, a grid of features out."""
+
+from pathlib import Path
+
+import timm
+import torch
+import torchvision
+from torch import Tensor, nn
+
+from app.errors import ChestscribeError
+from training.config import ClassifierConfig
+from training.depthwise import speed_up_depthwise
+
+_TORCHVISION = "torchvision:"
+
+
+class BackboneError(ChestscribeError):
+    """A backbone is unknown, or its weights cannot be had."""
+
+
+class _Timm(nn.Module):
+    def __init__(self, name: str, pretrained: bool) -> None:
+        super().__init__()
+        source = f"local-dir:{name}" if Path(name).is_dir() else name
+        self.net = timm.create_model(source, pretrained=pretrained, in_chans=1, num_classes=0)
+        if hasattr(self.net, "dynamic_img_size"):
+            # A vision transformer has to be told that pictures vary in size.
+            self.net = timm.create_model(
+                source,
+                pretrained=pretrained,
+                in_chans=1,
+                num_classes=0,
+                dynamic_img_size=True,
+                dynamic_img_pad=True,
+            )
+
+    def forward(self, pictures: Tensor) -> Tensor:
+        features: Tensor = self.net.forward_features(pictures)
+        if features.ndim == 4:
+            return features
+        patches = features[:, self.net.num_prefix_tokens :].transpose(1, 2)
+        side = round(patches.shape[-1] ** 0.5)
+        return patches.reshape(-1, patches.shape[1], side, side)
+
+
+class _Torchvision(nn.Module):
+    def __init__(self, name: str, pretrained: bool) -> None:
+        super().__init__()
+        model = torchvision.models.get_model(name, weights="DEFAULT" if pretrained else None)
+        self.net = nn.Sequential()
+        for child, module in model.named_children():
+            if child not in ("avgpool", "classifier", "fc"):
+                self.net.add_module(child, module)
+
+    def forward(self, pictures: Tensor) -> Tensor:
+        features: Tensor = self.net(pictures.expand(-1, 3, -1, -1))
+        return features
+
+
+def build_backbone(config: ClassifierConfig) -> tuple[nn.Module, int]:
+    """The backbone and its number of channels."""
+    name = config.backbone.removeprefix(_TORCHVISION)
+    kind = _Timm if name == config.backbone else _Torchvision
+    try:
+        backbone = kind(name, config.pretrained)
+        with torch.no_grad():
+            channels = backbone.eval()(torch.zeros(1, 1, 64, 64)).shape[1]
+    except Exception as error:  # Two libraries and their download clients, with no common base.
+        raise BackboneError(
+            f'The backbone "{config.backbone}" cannot be loaded: {error}. Name a timm model, '
+            "torchvision:NAME, or a folder that holds config.json and model.safetensors."
+        ) from error
+    frozen = tuple(f"net.{module}." for module in config.frozen)
+    for parameter_name, parameter in backbone.named_parameters():
+        parameter.requires_grad_(not parameter_name.startswith(frozen))
+    speed_up_depthwise(backbone)
+    return backbone, channels

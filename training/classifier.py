@@ -1,0 +1,70 @@
+"""The classifier: one backbone pass gives the findings, their heat maps and the picture checks."""
+
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+
+from app.inference.classifier import KINDS
+from training.backbones import build_backbone
+from training.config import ClassifierConfig
+
+_HIDDEN = 128
+_PRIOR_LOGIT = -3.0
+_OFFSET_GAIN = 10  # The offsets must learn faster than the backbone, or it does their job.
+_FACTS = (len(KINDS), 4, 1, 1, 1)
+
+
+class Seen(NamedTuple):
+    """Logits, but for `attention`, `age` and `grid`."""
+
+    findings: Tensor
+    attention: Tensor
+    kind: Tensor
+    turns: Tensor
+    negative: Tensor
+    mirrored: Tensor
+    age: Tensor
+    grid: Tensor
+
+
+class ClassifierNetwork(nn.Module):
+    def __init__(self, config: ClassifierConfig, outputs: int, sources: int) -> None:
+        super().__init__()
+        self.backbone, self.channels = build_backbone(config)
+        self.dropout = nn.Dropout2d(0.2)
+        self.evidence = nn.Conv2d(self.channels, outputs, 1)
+        self.attention = nn.Conv2d(self.channels, outputs, 1)
+        self.facts = nn.Sequential(
+            nn.Linear(self.channels, _HIDDEN), nn.ReLU(), nn.Linear(_HIDDEN, sum(_FACTS))
+        )
+        # How common each finding is at each source. Given that, a hospital's look tells the
+        # backbone nothing about disease, so it has no reason to learn it. Not exported.
+        self.source_offsets = nn.Parameter(torch.zeros(sources, outputs))
+        with torch.no_grad():
+            self.evidence.weight.mul_(0.1)
+            self.attention.weight.mul_(0.1)
+            self.evidence.bias[1:] = _PRIOR_LOGIT  # type: ignore[index]
+
+    def forward(self, pictures: Tensor, sources: Tensor | None = None) -> Seen:
+        grid = self.backbone(pictures).float()
+        with torch.autocast(pictures.device.type, enabled=False):
+            thinned = self.dropout(grid)
+            evidence = self.evidence(thinned)
+            # Each finding pools the patches where it looks, and looks where its evidence is.
+            weights = (self.attention(thinned) + 0.5 * evidence).flatten(2).softmax(-1)
+            findings = (weights * evidence.flatten(2)).sum(-1)
+            if sources is not None:
+                offsets = self.source_offsets[sources] - self.source_offsets[0]
+                findings = findings + _OFFSET_GAIN * offsets
+            kind, turns, negative, mirrored, age = self.facts(grid.mean((2, 3))).split(_FACTS, 1)
+        return Seen(
+            findings,
+            weights.reshape(evidence.shape),
+            kind,
+            turns,
+            negative[:, 0],
+            mirrored[:, 0],
+            age[:, 0],
+            grid,
+        )

@@ -1,0 +1,136 @@
+"""Every setting of a training run, and the named presets."""
+
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, field, replace
+from typing import Literal
+
+import yaml
+from pydantic import PositiveInt, TypeAdapter, ValidationError
+
+from app.errors import ChestscribeError
+
+Selection = Literal["ds", "bleu"]
+
+
+class SettingError(ChestscribeError):
+    """A training setting is unknown or has an impossible value."""
+
+
+@dataclass(frozen=True)
+class ClassifierConfig:
+    backbone: str = "mobilenetv3_large_100.ra_in1k"
+    """A timm name, `torchvision:NAME`, or a folder in timm's hub layout."""
+    pretrained: bool = True
+    frozen: tuple[str, ...] = ("conv_stem", "bn1", "blocks.0", "blocks.1")
+    """The backbone's modules that keep their weights. The first ones are the dearest to train."""
+    epochs: PositiveInt = 16
+    batch_size: PositiveInt = 24
+    learning_rate: float = 1e-3
+    weight_decay: float = 0.05
+    first_size: PositiveInt = 160
+    last_size: PositiveInt = 224
+    """Crops grow from the first size to the last: small ones are cheap, and regularise."""
+    lateral_share: float = 0.6
+    label_only_share: float = 0.5
+    """How many of the laterals, and of the studies without reports, each epoch draws."""
+    least_reports: int = 25
+    """A finding outside the 20 groups gets an output if this many training reports state it."""
+    feature_grid: PositiveInt = 2
+    """The generators see each view as this many patches squared."""
+
+
+@dataclass(frozen=True)
+class GeneratorConfig:
+    planned: bool = True
+    layers: PositiveInt = 2
+    width: PositiveInt = 96
+    heads: PositiveInt = 4
+    feed_forward: int = 192
+    memory_slots: int = 0
+    """R2Gen's relational memory, with its memory-conditioned layer norm. 0 leaves both out."""
+    dropout: float = 0.1
+    beam_width: PositiveInt = 3
+    most_tokens: PositiveInt = 20
+    length_penalties: tuple[float, ...] = (0.0, 1.0, 1.5, 2.0)
+    """Validation BLEU chooses among these."""
+    augmented: bool = False
+    selection: Selection = "ds"
+    rounds: PositiveInt = 3
+    """Each ends with a checkpoint and a validation."""
+    steps_per_round: PositiveInt = 300
+    batch_size: PositiveInt = 48
+    learning_rate: float = 2e-3
+
+
+@dataclass(frozen=True)
+class Config:
+    classifier: ClassifierConfig = field(default_factory=ClassifierConfig)
+    generator: GeneratorConfig = field(default_factory=GeneratorConfig)
+    seed: int = 0
+
+
+FREE_RUNNING = GeneratorConfig(
+    planned=False, most_tokens=80, length_penalties=(0.0,), augmented=True, rounds=5, batch_size=16
+)
+"""Our small generator, used as the paper uses its own: one run writes the whole report."""
+
+PRESETS = {
+    "default": Config(),
+    "quick": Config(
+        ClassifierConfig(epochs=2, first_size=160, last_size=192, lateral_share=0.3),
+        GeneratorConfig(rounds=1),
+    ),
+    "paper": Config(
+        ClassifierConfig(
+            backbone="torchvision:resnet101",
+            frozen=(),
+            epochs=100,
+            batch_size=16,
+            learning_rate=5e-5,
+            first_size=224,
+            lateral_share=1.0,
+            feature_grid=7,
+        ),
+        replace(
+            FREE_RUNNING,
+            layers=3,
+            width=512,
+            heads=8,
+            feed_forward=512,
+            memory_slots=3,
+            rounds=100,
+            steps_per_round=130,
+            learning_rate=1e-4,
+        ),
+    ),
+}
+
+
+def with_backbone(config: Config, backbone: str) -> Config:
+    """Nothing is frozen, as the names of its modules are not known."""
+    return replace(config, classifier=replace(config.classifier, backbone=backbone, frozen=()))
+
+
+def with_settings(config: Config, settings: Iterable[str]) -> Config:
+    """Apply overrides such as `classifier.epochs=3`. A value is read as YAML."""
+    tree = asdict(config)
+    for setting in settings:
+        path, _, value = setting.partition("=")
+        section, _, name = path.strip().rpartition(".")
+        part = tree.get(section, {}) if section else tree
+        if not isinstance(part, dict) or name not in part:
+            raise SettingError(f'There is no setting "{path}". docs/training.md lists them.')
+        try:
+            part[name] = yaml.safe_load(value)
+        except yaml.YAMLError as error:
+            raise SettingError(f'The value of "{path}" cannot be read: {value}') from error
+    return read_config(tree)
+
+
+def read_config(tree: object) -> Config:
+    try:
+        return TypeAdapter(Config).validate_python(tree)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        path = ".".join(map(str, fault["loc"]))
+        raise SettingError(f'The setting "{path}" is not valid: {fault["msg"]}.') from error

@@ -1,0 +1,126 @@
+"""The training and validation studies: their pictures, and their labels by the knowledge graph."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+from tqdm import tqdm
+
+from app.evaluation.datasets import Dataset, DatasetError, Split, Study
+from app.evaluation.disease_types import with_ancestors
+from app.imaging.preprocess import PICTURE_SIZE
+from app.imaging.reading import read_picture
+from app.language.graph import KnowledgeGraph
+from app.language.labeler import Labeler
+from app.language.unsupported import is_supportable
+
+
+@dataclass(frozen=True)
+class Case:
+    study: Study
+    source: int
+    """Which data set it is from."""
+    findings: frozenset[str]
+    """As its report or labels name them."""
+    frontal: int | None
+    lateral: int | None
+    """Both are rows of `Corpus.pictures`."""
+
+
+@dataclass(frozen=True)
+class Corpus:
+    graph: KnowledgeGraph
+    cases: Sequence[Case]
+    pictures: NDArray[np.uint8]
+    names: Sequence[str]
+    """The findings that the classifier scores, each after its parent."""
+
+    def reported(self, split: Split) -> list[Case]:
+        """Those with both a report and a frontal: what a generator can learn from."""
+        return [
+            c for c in self.cases if c.study.split == split and c.study.report and c.study.frontal
+        ]
+
+    def targets(self, cases: Sequence[Case]) -> NDArray[np.float32]:
+        """[case, "abnormal" and each finding], NaN where nobody looked for it."""
+        rows = [self._targets[case.source, case.study.id] for case in cases]
+        return np.array(rows, np.float32).reshape(len(cases), 1 + len(self.names))
+
+    @cached_property
+    def _targets(self) -> dict[tuple[int, str], list[float]]:
+        return {(case.source, case.study.id): self._target(case) for case in self.cases}
+
+    def _target(self, case: Case) -> list[float]:
+        study, found = case.study, with_ancestors(self.graph, case.findings)
+        sought = self.names if study.report else with_ancestors(self.graph, study.assessed or ())
+        target = {"": float(bool(found)) if sought else np.nan}
+        target |= {name: float(name in found) if name in sought else np.nan for name in self.names}
+        if study.report and study.mesh_groups is not None and study.mesh_abnormal is not None:
+            # Indexers and labeler each slip now and then, so where they differ the truth is 0.5.
+            for group in self.graph.groups:
+                target[group] = (target[group] + (group in study.mesh_groups)) / 2
+            target[""] = (target[""] + study.mesh_abnormal) / 2
+        return list(target.values())
+
+
+def count_findings(graph: KnowledgeGraph, reports: Iterable[Iterable[str]]) -> Counter[str]:
+    """How many reports state each finding or a kind of it."""
+    return Counter(name for findings in reports for name in with_ancestors(graph, findings))
+
+
+def label_cases(datasets: Sequence[Dataset], labeler: Labeler) -> tuple[list[Case], list[Path]]:
+    """The cases, with no test study among them, and the file of each picture row."""
+    cases: list[Case] = []
+    files: list[Path] = []
+
+    def row(path: Path | None) -> int | None:
+        if path:
+            files.append(path)
+        return len(files) - 1 if path else None
+
+    for source, dataset in enumerate(datasets):
+        for study in dataset.studies:
+            if study.split != "test" and (study.frontal or study.lateral):
+                findings = labeler.findings(study.report) if study.report else study.labels
+                views = row(study.frontal), row(study.lateral)
+                cases.append(Case(study, source, findings or frozenset(), *views))
+    _require_both_classes(cases)
+    return cases, files
+
+
+def choose_findings(graph: KnowledgeGraph, cases: Sequence[Case], least_reports: int) -> list[str]:
+    training = (c.findings for c in cases if c.study.split == "train" and c.study.report)
+    counts = count_findings(graph, training)
+    return [
+        name
+        for name, finding in graph.findings.items()
+        if name in graph.groups
+        or (counts[name] >= least_reports and is_supportable(finding.phrase))
+    ]
+
+
+def cache_pictures(files: Sequence[Path], path: Path) -> None:
+    """Decode each file once, into an array on disk, so that memory does not limit the data."""
+    if path.exists():
+        return
+    partial = path.with_suffix(".partial")
+    shape = (len(files), PICTURE_SIZE, PICTURE_SIZE)
+    pictures = np.lib.format.open_memmap(partial, "w+", np.uint8, shape)
+    for row, file in enumerate(tqdm(files, "reading pictures", mininterval=2)):
+        pictures[row] = read_picture(file)
+    pictures.flush()
+    partial.replace(path)
+
+
+def _require_both_classes(cases: Sequence[Case]) -> None:
+    for split, purpose in (("train", "training"), ("val", "validation")):
+        usable = (c for c in cases if c.study.split == split and c.study.report and c.study.frontal)
+        if len({bool(case.findings) for case in usable}) < 2:
+            raise DatasetError(
+                f"The {purpose} studies must include a normal and an abnormal one, each with a "
+                "frontal image and a report. Add studies, or check the split column."
+            )

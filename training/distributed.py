@@ -1,0 +1,59 @@
+"""Where training runs: one process, or several under torchrun."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import timedelta
+
+import torch
+from torch import distributed, nn
+from torch.nn.parallel import DistributedDataParallel
+
+
+@dataclass(frozen=True)
+class Cluster:
+    device: torch.device
+    rank: int = 0
+    size: int = 1
+
+    @property
+    def is_leader(self) -> bool:
+        """The leader alone writes files and shows progress."""
+        return self.rank == 0
+
+    def wrap(self, network: nn.Module) -> nn.Module:
+        if self.size == 1:
+            return network
+        return DistributedDataParallel(network, find_unused_parameters=True)
+
+    def wait(self) -> None:
+        if self.size > 1:
+            distributed.barrier()
+
+    def autocast(self) -> torch.autocast:
+        """bfloat16 where the hardware computes it; emulated, it is slower than float32."""
+        if self.device.type == "cuda":
+            native = torch.cuda.is_bf16_supported(including_emulation=False)
+        else:
+            native = torch.cpu._is_avx512_bf16_supported()
+        return torch.autocast(self.device.type, torch.bfloat16, enabled=native)
+
+
+@contextmanager
+def join_cluster() -> Iterator[Cluster]:
+    device = torch.device("cpu")
+    if torch.cuda.is_available():
+        device = torch.device("cuda", int(os.environ.get("LOCAL_RANK", "0")))
+        torch.cuda.set_device(device)
+    if "WORLD_SIZE" not in os.environ:
+        yield Cluster(device)
+        return
+    # The others wait while the leader alone reads pictures or exports.
+    distributed.init_process_group(
+        "nccl" if device.type == "cuda" else "gloo", timeout=timedelta(hours=12)
+    )
+    try:
+        yield Cluster(device, distributed.get_rank(), distributed.get_world_size())
+    finally:
+        distributed.destroy_process_group()

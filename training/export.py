@@ -1,0 +1,171 @@
+"""Writes the networks as ONNX, with float16 weights that keep their torch names."""
+
+import logging
+import warnings
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import onnx
+import onnxscript.optimizer
+import torch
+from onnx import TensorProto, helper, numpy_helper
+from torch import Tensor, nn
+from torch.export import Dim
+
+from app.imaging.preprocess import PICTURE_SIZE
+from training.classifier import ClassifierNetwork
+from training.generator import GeneratorNetwork
+from training.picture_checks import Distance
+from training.readings import patches_of
+
+_WEIGHT_PREFIX, _STORED_SUFFIX = "network.", ".float16"
+_OPSET = 20
+# Small tensors stay exact: they weigh nothing, and a batch norm's variance can overflow float16.
+_FEWEST_HALVED_AXES = 2
+
+
+class _ServedClassifier(nn.Module):
+    def __init__(self, network: ClassifierNetwork, distance: Distance, side: int) -> None:
+        super().__init__()
+        self.network, self.distance, self.side = network, distance, side
+
+    def forward(self, pictures: Tensor) -> dict[str, Tensor]:
+        seen = self.network(pictures)
+        return {
+            "logits": seen.findings,
+            "heat_maps": seen.attention / seen.attention.amax((2, 3), keepdim=True),
+            "features": patches_of(seen.grid, self.side),
+            "kind": seen.kind.softmax(1),
+            "turns": seen.turns.softmax(1),
+            "negative": seen.negative.sigmoid(),
+            "mirrored": seen.mirrored.sigmoid(),
+            "distance": self.distance(seen.grid),
+        }
+
+
+class _Method(nn.Module):
+    def __init__(self, network: nn.Module, name: str) -> None:
+        super().__init__()
+        self.network, self.name = network, name
+
+    def forward(self, *inputs: Tensor) -> Any:
+        return getattr(self.network, self.name)(*inputs)
+
+
+def export_classifier(network: ClassifierNetwork, distance: Distance, side: int) -> bytes:
+    served = _ServedClassifier(network, distance, side).cpu().eval()
+    served.to(memory_format=torch.contiguous_format)  # type: ignore[call-overload]
+    pictures = torch.zeros(2, 1, PICTURE_SIZE, PICTURE_SIZE)
+    model = _export(served, {"pictures": pictures}, ({0: Dim.DYNAMIC},), list(served(pictures)))
+    return _serialise(model)
+
+
+def export_generator(network: GeneratorNetwork) -> bytes:
+    """One decoding step, which first encodes the study if its input `first` is true."""
+    network.cpu().eval()
+    sizes, studies, rows = network.sizes, 2, 3
+    study = {
+        "features": torch.zeros(studies, sizes.patches, sizes.channels),
+        "plans": torch.zeros(studies, sizes.findings),
+    }
+    cache, relations = network.empty(studies * rows)
+    state = {
+        "tokens": torch.zeros(studies, rows, dtype=torch.int64),
+        "parents": torch.arange(studies * rows),
+        "next_memory": network.encode(*study.values()).detach(),
+        "cache": cache.new_zeros(studies * rows, 4, cache.shape[2]),
+        "relations": relations,
+    }
+    one, two = {0: Dim.DYNAMIC}, {0: Dim.DYNAMIC, 1: Dim.DYNAMIC}
+    encoder = _export(_Method(network, "encode"), study, ((one, one),), ["encoded"])
+    outputs = ["choices", "next_cache", "next_relations"]
+    model = _export(_Method(network, "step"), state, ((two, one, one, two, one),), outputs)
+    _prepend_encoder(model.graph, encoder.graph)
+    return _serialise(model)
+
+
+def stored_weights(model: bytes) -> dict[str, Tensor]:
+    """An exported network's weights, by their names in its state dict."""
+    return {
+        tensor.name.removeprefix(_WEIGHT_PREFIX).removesuffix(_STORED_SUFFIX): torch.tensor(
+            numpy_helper.to_array(tensor)
+        ).float()
+        for tensor in onnx.load_from_string(model).graph.initializer
+        if tensor.name.startswith(_WEIGHT_PREFIX)
+    }
+
+
+def _export(
+    module: nn.Module, inputs: Mapping[str, Tensor], shapes: tuple[Any, ...], outputs: Sequence[str]
+) -> onnx.ModelProto:
+    logging.getLogger("torch.onnx").setLevel(logging.ERROR)
+    with warnings.catch_warnings(action="ignore"):
+        # Not optimised, which would fold weights together. ONNX Runtime does that as it loads.
+        program = torch.onnx.export(
+            module.eval(),
+            tuple(inputs.values()),
+            input_names=list(inputs),
+            output_names=outputs,
+            dynamic_shapes=shapes,
+            opset_version=_OPSET,
+            optimize=False,
+            verbose=False,
+        )
+    assert program is not None
+    onnxscript.optimizer.inline(program.model)
+    onnxscript.optimizer.remove_unused_nodes(program.model)
+    model: onnx.ModelProto = program.model_proto
+    # The exporter's notes hold stack traces, with the paths of the machine that trained.
+    graph = model.graph
+    for part in (
+        graph,
+        *graph.node,
+        *graph.input,
+        *graph.output,
+        *graph.value_info,
+        *graph.initializer,
+    ):
+        part.ClearField("metadata_props")
+    return model
+
+
+def _prepend_encoder(step: onnx.GraphProto, encoder: onnx.GraphProto) -> None:
+    """Make the step's input `next_memory` an output: the encoder's, or the input `memory`."""
+    shared = {value.name for value in (*encoder.input, *encoder.initializer)}
+    # Both graphs number their own values from zero.
+    for node in encoder.node:
+        node.name = f"encoder/{node.name}"
+        for names in (node.input, node.output):
+            names[:] = [name if not name or name in shared else f"encoder/{name}" for name in names]
+    encoder.output[0].name = f"encoder/{encoder.output[0].name}"
+    [next_memory] = (value for value in step.input if value.name == "next_memory")
+    step.input.remove(next_memory)
+    step.output.append(next_memory)
+    memory, carried = (
+        helper.make_value_info(name, next_memory.type) for name in ("memory", "carried")
+    )
+    step.input.extend(
+        [memory, *encoder.input, helper.make_tensor_value_info("first", TensorProto.BOOL, [])]
+    )
+    step.initializer.extend(encoder.initializer)
+    encode = helper.make_graph(encoder.node, "encode", [], encoder.output)
+    carry = helper.make_graph(
+        [helper.make_node("Identity", ["memory"], ["carried"])], "carry", [], [carried]
+    )
+    step.node.insert(
+        0, helper.make_node("If", ["first"], ["next_memory"], then_branch=encode, else_branch=carry)
+    )
+
+
+def _serialise(model: onnx.ModelProto) -> bytes:
+    """Halve the file. The casts back to float32 are folded away when it is loaded."""
+    for tensor in model.graph.initializer:
+        if tensor.data_type == TensorProto.FLOAT and len(tensor.dims) >= _FEWEST_HALVED_AXES:
+            name, halved = tensor.name, numpy_helper.to_array(tensor).astype(np.float16)
+            tensor.CopyFrom(numpy_helper.from_array(halved, name + _STORED_SUFFIX))
+            model.graph.node.insert(
+                0, helper.make_node("Cast", [tensor.name], [name], to=TensorProto.FLOAT)
+            )
+    onnx.checker.check_model(model)
+    return model.SerializeToString()

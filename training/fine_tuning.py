@@ -1,0 +1,34 @@
+"""Starts a run from a finished bundle's weights, for a site's own studies."""
+
+from dataclasses import replace
+
+import torch
+from torch import nn
+
+from app.inference.bundle import Bundle
+from training.config import Config, read_config
+from training.export import stored_weights
+
+_EPOCHS = 5
+_RATE_SHARE = 0.2
+
+
+def fine_tuning_config(bundle: Bundle) -> Config:
+    """The bundle's own networks, moved gently, and with nothing to download."""
+    config = read_config(bundle.manifest.training["config"])
+    classifier = replace(
+        config.classifier,
+        pretrained=False,
+        epochs=_EPOCHS,
+        first_size=config.classifier.last_size,
+        learning_rate=config.classifier.learning_rate * _RATE_SHARE,
+    )
+    return replace(config, classifier=classifier)
+
+
+def load_weights(network: nn.Module, model: bytes) -> None:
+    """Rows for words that the site adds keep their fresh values."""
+    own = network.state_dict()
+    with torch.no_grad():
+        for name, stored in stored_weights(model).items():
+            own[name][tuple(map(slice, stored.shape))] = stored

@@ -1,0 +1,148 @@
+"""Chooses thresholds on validation data, by scoring the plans that they would give."""
+
+from collections.abc import Sequence
+from itertools import product
+
+import numpy as np
+
+from app.evaluation.disease_types import disease_types, with_ancestors
+from app.evaluation.metrics import label_scores
+from app.evaluation.ranking import roc_auc
+from app.inference.manifest import OperatingPoint, Output, Rates
+from app.inference.plan import Plan, Planner
+from training.corpus import Corpus
+from training.readings import Reading
+
+DEFAULT_POINT = "balanced"
+_ODDS_BY_POINT = {
+    "most specific": 3.0,
+    "specific": 1.7,
+    DEFAULT_POINT: 1.0,
+    "sensitive": 0.6,
+    "most sensitive": 0.35,
+}
+MOST_GROUPS_PER_DRAFT = 2.8
+"""On average. It is short of the promised 3, to leave room for sicker patients."""
+_MOST_FINDINGS = 5
+# Only these three numbers are searched: the data are too few to set each finding's threshold.
+_LEVELS = (0.14, 0.17, 0.2, 0.23, 0.26, 0.3, 0.35, 0.42)
+_RARITY_ALLOWANCES = (0.0, 0.15, 0.3)
+_ABNORMAL_THRESHOLDS = (0.7, 0.8, 0.9)
+_COMMON_PREVALENCE = 0.1
+_UNMEASURED = Rates(sensitivity=0, specificity=0)
+# DS alone rewards guessing and DOR alone silence, so the choice weighs all of these alike.
+_AIMS = ("ds_table1", "dor_table1", "group_micro_f1", "group_macro_f1")
+
+
+class Validation:
+    def __init__(
+        self, corpus: Corpus, outputs: Sequence[Output], readings: Sequence[Reading]
+    ) -> None:
+        self._graph = graph = corpus.graph
+        self._outputs = outputs
+        self.planner = Planner(outputs[0], outputs[1:], graph)
+        readings = [reading for reading in readings if reading.case.study.report]
+        self._truth = corpus.targets([reading.case for reading in readings]) >= 0.5
+        self._probabilities = [
+            self.planner.probabilities(r.frontal.logits, r.lateral and r.lateral.logits)
+            for r in readings
+        ]
+        self._types = [disease_types(graph, reading.case.findings) for reading in readings]
+        self._groups = [
+            self._groups_of(r.case.findings)
+            if r.case.study.mesh_groups is None
+            else r.case.study.mesh_groups
+            for r in readings
+        ]
+        training = corpus.targets(corpus.reported("train"))[:, 1:]
+        self._prevalence = (training.sum(axis=0) + 1) / (len(training) + 2)
+
+    def plans(self, point: OperatingPoint) -> list[Plan]:
+        return [self.planner.plan(probabilities, point) for probabilities in self._probabilities]
+
+    def aucs(self) -> dict[str, float]:
+        aucs = list(map(roc_auc, self._truth.T, np.transpose(self._probabilities)))
+        groups = [
+            a for a, o in zip(aucs, self._outputs, strict=True) if o.name in self._graph.groups
+        ]
+        defined = [auc for auc in groups if not np.isnan(auc)]
+        return {"abnormal_auc": aucs[0], "macro_auc": sum(defined) / max(len(defined), 1)}
+
+    def scores(self, point: OperatingPoint) -> dict[str, float]:
+        stated = [plan.stated for plan in self.plans(point)]
+        by_type = label_scores(self._types, [disease_types(self._graph, own) for own in stated])
+        groups = [self._groups_of(frozenset(own)) for own in stated]
+        by_group = label_scores(self._groups, groups)
+        figures = {name: by_type[name] for name in ("ds_table1", "dor_table1", "dor")} | {
+            "group_micro_f1": by_group["micro_f1"],
+            "group_macro_f1": by_group["macro_f1"],
+            "groups_per_draft": by_group["findings_per_abnormal_draft"],
+        }
+        return {name: float(np.nan_to_num(value)) for name, value in figures.items()}
+
+    def best_point(self) -> OperatingPoint:
+        def merit(point: OperatingPoint) -> tuple[float, float]:
+            scores = self.scores(point)
+            excess = max(scores["groups_per_draft"] - MOST_GROUPS_PER_DRAFT, 0)
+            return -excess, float(np.prod([scores[aim] for aim in _AIMS]))
+
+        grid = product(_LEVELS, _RARITY_ALLOWANCES, _ABNORMAL_THRESHOLDS)
+        return max((self._point(*numbers) for numbers in grid), key=merit)
+
+    def ladder(self) -> list[OperatingPoint]:
+        """The best point, and others to either side of it that an admin may move to."""
+        best = self.best_point()
+        return [self._measured(_moved(best, name, odds)) for name, odds in _ODDS_BY_POINT.items()]
+
+    def _point(self, level: float, allowance: float, abnormal_threshold: float) -> OperatingPoint:
+        """A rare finding is seldom likely, so it may get a lower threshold than a common one."""
+        thresholds = level * np.minimum(self._prevalence / _COMMON_PREVALENCE, 1) ** allowance
+        return OperatingPoint(
+            name=DEFAULT_POINT,
+            abnormal_threshold=abnormal_threshold,
+            thresholds=dict(zip(self.planner.names, thresholds.tolist(), strict=True)),
+            most_findings=_MOST_FINDINGS,
+            abnormal=_UNMEASURED,
+            findings={},
+            findings_per_abnormal_draft=0,
+        )
+
+    def _measured(self, point: OperatingPoint) -> OperatingPoint:
+        stated = [with_ancestors(self._graph, plan.stated) for plan in self.plans(point)]
+        truth = self._truth.T.tolist()
+        findings = {
+            name: _rates(truth[column], [name in own for own in stated])
+            for column, name in enumerate(self.planner.names, start=1)
+            if name in self.planner.assessed and any(truth[column])
+        }
+        update = {
+            "abnormal": _rates(truth[0], [bool(own) for own in stated]),
+            "findings": findings,
+            "findings_per_abnormal_draft": round(self.scores(point)["groups_per_draft"], 2),
+        }
+        return point.model_copy(update=update)
+
+    def _groups_of(self, findings: frozenset[str]) -> frozenset[str]:
+        return frozenset(group for name in findings if (group := self._graph.findings[name].group))
+
+
+def _moved(point: OperatingPoint, name: str, odds: float) -> OperatingPoint:
+    def move(threshold: float) -> float:
+        return round(odds * threshold / (1 - threshold + odds * threshold), 4)
+
+    update = {
+        "name": name,
+        "abnormal_threshold": move(point.abnormal_threshold),
+        "thresholds": {finding: move(value) for finding, value in point.thresholds.items()},
+    }
+    return point.model_copy(update=update)
+
+
+def _rates(truth: list[bool], flagged: list[bool]) -> Rates:
+    def share(wanted: bool) -> float:
+        right = [
+            said == wanted for real, said in zip(truth, flagged, strict=True) if real == wanted
+        ]
+        return round(sum(right) / max(len(right), 1), 4)
+
+    return Rates(sensitivity=share(True), specificity=share(False))

@@ -1,0 +1,42 @@
+"""Writes a bundle, scores it through the serving pipeline, and records the scores in it."""
+
+import hashlib
+from collections.abc import Mapping
+from pathlib import Path
+
+from app.evaluation.datasets import Dataset, fingerprints
+from app.evaluation.results import Evaluation
+from app.evaluation.runs import evaluate_pipeline
+from app.inference.bundle import MANIFEST_FILE, Bundle
+from app.inference.manifest import Manifest
+from app.inference.pipeline import Pipeline
+from training.corpus import Corpus
+
+
+def file_hashes(models: Mapping[str, bytes]) -> dict[str, str]:
+    return {name: hashlib.sha256(model).hexdigest() for name, model in models.items()}
+
+
+def training_fingerprints(corpus: Corpus) -> set[str]:
+    return {
+        digest
+        for case in corpus.cases
+        if case.study.split == "train"
+        for digest in fingerprints(
+            case.study,
+            [corpus.pictures[row] for row in (case.frontal, case.lateral) if row is not None],
+        )
+    }
+
+
+def publish(bundle: Bundle, dataset: Dataset, split: str, folder: Path) -> Evaluation:
+    evaluation = evaluate_pipeline(Pipeline(bundle, "auto"), dataset, split).evaluation
+    manifest: Manifest = bundle.manifest.model_copy(
+        update={"evaluation": evaluation.model_dump(mode="json")}
+    )
+    # The manifest goes last: until then, the hashes of an older one refuse the mixed bundle.
+    for name, content in (
+        bundle.models | {MANIFEST_FILE: manifest.model_dump_json().encode()}
+    ).items():
+        (folder / name).write_bytes(content)
+    return evaluation
