@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -56,7 +57,7 @@ class Table:
 
 def column_key(heading: str) -> str:
     """One spelling for "Patient ID", "patient_id" and " PATIENT-ID "."""
-    return "_".join(re.findall(r"[^\W_]+", heading.casefold()))
+    return "_".join(re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", heading).casefold()))
 
 
 def read_table(path: Path, expected: Collection[str] = ()) -> Table:

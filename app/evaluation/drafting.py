@@ -19,7 +19,6 @@ class Drafted:
     study: Study
     prediction: Prediction | None
     """None if the pipeline refused it: no picture of it looks like a frontal chest."""
-    readable: bool
     faults: list[str]
     """Why any of its files could not be read."""
     seen_in_training: bool
@@ -46,7 +45,6 @@ def draft_studies(
             yield Drafted(
                 study,
                 _prediction(next(drafts)) if pair else None,
-                readable=bool(pictures),
                 faults=faults,
                 seen_in_training=not trained_on.isdisjoint(fingerprints(study, pictures)),
             )

@@ -84,6 +84,11 @@ def cautions(data: DataNotes) -> list[str]:
     lines = [f"{title} ({len(names)}): {_some(names)}" for title, names in lists.items() if names]
     if data.unmatched_predictions:
         lines.append(f"Predictions for no study of this split: {data.unmatched_predictions}")
+    if data.outside_drawn_split:
+        lines.append(
+            "The set gives no split, so one was drawn by patient, leaving out "
+            f'{data.outside_drawn_split} studies. If all are held out, choose the split "all".'
+        )
     return lines
 
 

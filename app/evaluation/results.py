@@ -85,6 +85,8 @@ class DataNotes(BaseModel):
     without_draft: list[str] = []
     """Refused by the model, or absent from the predictions. Scored as naming no finding."""
     unmatched_predictions: int = 0
+    outside_drawn_split: int = 0
+    """Studies left out by a split that the set itself does not give."""
     in_training_split: list[str] = []
     """Studies whose patient or image is also in this data set's training split."""
     seen_by_model: list[str] = []

@@ -55,7 +55,8 @@ def evaluate_pipeline(
         notes.unreadable_images += drafted.faults
         if drafted.seen_in_training:
             notes.seen_by_model.append(study.id)
-        if not drafted.readable:
+        # Without a frontal to read, the fault is the data set's and not the model's.
+        if not drafted.prediction and (drafted.faults or not study.frontal):
             notes.skipped.append(study.id)
         else:
             cases.append(read_case(labeler, study, drafted.prediction or Prediction()))
@@ -63,7 +64,8 @@ def evaluate_pipeline(
                 notes.without_draft.append(study.id)
         progress(done, len(studies))
     if not cases:
-        raise DatasetError(f"No image of {dataset.name} can be read. {notes.unreadable_images[0]}")
+        fault = "".join(notes.unreadable_images[:1])
+        raise DatasetError(f"No frontal image of {dataset.name} can be read. {fault}".strip())
     subject = Subject(
         system="Chestscribe",
         dataset=dataset.name,
@@ -113,7 +115,7 @@ def held_out_studies(
         )
     studies, notes = [], DataNotes()
     for study in listed:
-        if (study.report or study.labels is not None) and (study.frontal or not needs_images):
+        if (study.report or study.labels is not None) and (study.images or not needs_images):
             studies.append(study)
         else:
             notes.skipped.append(study.id)
@@ -123,8 +125,10 @@ def held_out_studies(
         missing = f" {len(notes.missing_images)} images are missing, such as "
         raise DatasetError(
             f'No "{split}" study of {dataset.name} has a report or labels'
-            + (" and a frontal image." if needs_images else ".")
+            + (" and an image." if needs_images else ".")
             + (f"{missing}{notes.missing_images[0]}." if notes.missing_images else "")
         )
+    if listed[0].split_is_drawn:
+        notes.outside_drawn_split = len(dataset.studies) - len(listed)
     notes.in_training_split = shared_with_training(dataset, studies)
     return studies, notes

@@ -29,7 +29,7 @@ def read_split(text: str, place: str) -> Split:
 
 
 def read_sex(text: str) -> Sex | None:
-    return _SEXES.get(text.casefold())
+    return _SEXES.get(column_key(text))
 
 
 def read_age(text: str) -> float | None:
@@ -39,11 +39,11 @@ def read_age(text: str) -> float | None:
 
 
 def read_projection(text: str) -> Projection | None:
-    return _PROJECTIONS.get(text.casefold())
+    return _PROJECTIONS.get(column_key(text).partition("_")[0])
 
 
 def is_lateral(view: str) -> bool:
-    return "lat" in view.casefold() or view.casefold() in ("ll", "rl")
+    return "lat" in column_key(view) or column_key(view) in ("ll", "rl")
 
 
 def read_id(text: str) -> str:

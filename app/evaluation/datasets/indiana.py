@@ -168,4 +168,5 @@ def _study(
         mesh_groups=None if codes is None else groups_of_codes(codes),
         mesh_abnormal=None if codes is None else coded_abnormal(codes),
         source=SOURCE,
+        split_is_drawn=not published,
     )

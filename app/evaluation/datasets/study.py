@@ -39,6 +39,8 @@ class Study:
     projection: Projection | None = None
     source: str = ""
     """Who issued the patient's id. Equal ids from different sources are different people."""
+    split_is_drawn: bool = False
+    """The set gives no split, so the patient's id decided it."""
 
     @property
     def images(self) -> tuple[Path, ...]:

@@ -93,6 +93,7 @@ def _study(
         age=cells.read_age(value(*_AGE)),
         projection=next(filter(None, projections), None),
         source="nih" if nih else value("source", "site"),
+        split_is_drawn=not table.has("split") and held_out is None,
     )
 
 

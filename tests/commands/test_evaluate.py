@@ -1,0 +1,53 @@
+import json
+
+import pytest
+from click.testing import CliRunner
+
+from app.cli import main
+from app.spreadsheet import read_table
+from tests.held_out_builder import PREDICTIONS, REPORTS, write_held_out_set
+
+PUBLIC_KEYS = [
+    *("studies", "sensitivity", "diversity", "ds", "dor", "ds_table1", "dor_table1"),
+    *("micro_f1", "macro_f1", "mesh_micro_f1", "mesh_macro_f1"),
+    *("findings_per_abnormal_draft", "distinct_drafts", "bleu4", "rouge_l"),
+]
+
+
+@pytest.fixture
+def evaluate(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write_held_out_set(tmp_path / "set", [("lost", "lost.png", "", "test")])
+    (tmp_path / "other.csv").write_bytes(PREDICTIONS)
+    return lambda *arguments: CliRunner().invoke(main, ["evaluate", *arguments])
+
+
+def test_json_is_alone_on_standard_output_with_the_public_keys(evaluate):
+    result = evaluate("set", "--predictions", "other.csv", "--json")
+    figures = json.loads(result.stdout)
+    assert set(PUBLIC_KEYS) <= figures.keys()
+    assert (figures["studies"], figures["dor"]) == (5, 0.5)
+    assert "(1): lost" in result.stderr
+
+
+def test_the_bundle_is_scored_beside_its_controls(evaluate, tmp_path):
+    result = evaluate("set", "--frontal-alone", "--cases", "cases.csv")
+    assert "5 studies, frontal alone" in result.stdout
+    assert all(word in result.stdout for word in ("DS as in", "Always normal", "Abnormal AUC"))
+    assert "Missing images (1): lost.png" in result.stderr
+    assert [row.get("id") for row in read_table(tmp_path / "cases.csv").rows] == list(REPORTS)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["nowhere"], "nowhere does not exist"),
+        (["set/hit.dcm"], "not a CSV or JSON file"),
+        (["set", "--operating-point", "bold"], "The bundle has: "),
+        (["set", "--predictions", "other.csv", "--frontal-alone"], "do not go with"),
+    ],
+)
+def test_a_mistake_is_explained(evaluate, arguments, message):
+    result = evaluate(*arguments)
+    assert result.exit_code != 0
+    assert message in result.stderr

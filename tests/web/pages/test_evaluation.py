@@ -1,0 +1,103 @@
+import copy
+
+import pytest
+
+from app.evaluation.datasets import load_dataset
+from app.evaluation.long_tail import tail_share
+from app.evaluation.predictions import parse_predictions
+from app.evaluation.runs import evaluate_predictions
+from app.spreadsheet import parse_table
+from app.workflow import audit, held_out_sets
+from app.workflow.evaluation_job import run_evaluation
+from app.workflow.evaluation_runs import list_runs
+from tests.dicom_builder import chest_dicom
+from tests.held_out_builder import PREDICTIONS, write_held_out_set
+
+PAGE = "/admin/evaluation"
+
+
+@pytest.fixture
+def admin(signed_in_as):
+    return signed_in_as("admin")
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return write_held_out_set(tmp_path / "set")
+
+
+def with_manifest(services, **changes):
+    pipeline = copy.copy(services.pipeline)
+    pipeline.manifest = pipeline.manifest.model_copy(update=changes)
+    services.pipeline = pipeline
+
+
+def test_a_fresh_install_shows_what_the_bundle_recorded(admin, services, folder):
+    run = evaluate_predictions("x", parse_predictions(PREDICTIONS, "a.csv"), load_dataset(folder))
+    with_manifest(services, evaluation=run.evaluation.model_dump(mode="json"))
+    page = admin.get(PAGE).text
+    assert ">Recorded<" in page
+    assert 'data-figure="dor">0.500<' in page
+    rows = parse_table(admin.get(f"{PAGE}/figures.csv").content, "figures.csv").rows
+    assert next(row.get("value") for row in rows if row.get("figure") == "dor") == "0.5"
+
+
+def test_the_shipped_bundle_has_a_recorded_evaluation(admin):
+    assert ">Recorded<" in admin.get(PAGE).text
+
+
+def test_the_long_tail_shows_without_any_evaluation(admin, services):
+    before, after = {"opacity": 20, "mass": 5}, {"opacity": 30, "mass": 30}
+    with_manifest(services, evaluation=None, finding_counts=before, augmented_finding_counts=after)
+    page = admin.get(PAGE).text
+    assert (tail_share(before, before), tail_share(before, after)) == (0.2, 0.5)
+    assert all(text in page for text in (">20.0%<", ">50.0%<", "Nothing has been measured"))
+
+
+@pytest.mark.parametrize(
+    ("path", "split", "message"),
+    [
+        ("set", "test", "Give the full path"),
+        ("{}/nowhere", "test", "does not exist"),
+        ("{}/nul\0", "test", "does not exist"),
+        ("{}/hit.dcm", "test", "not a CSV or JSON file"),
+        ("{}", "val", "Choose one of its splits: test (5)"),
+    ],
+)
+def test_a_set_that_cannot_be_used_is_refused_at_once(admin, folder, path, split, message):
+    response = admin.post(f"{PAGE}/sets", data={"path": path.format(folder), "split": split})
+    assert (response.status_code, message in response.text) == (422, True)
+
+
+def test_a_faulty_file_of_predictions_starts_no_run(admin, services, folder):
+    admin.post(f"{PAGE}/sets", data={"path": str(folder)})
+    [held_out] = held_out_sets.list_sets(services)
+    response = admin.post(
+        f"{PAGE}/comparisons",
+        data={"set_id": held_out.id},
+        files={"predictions": ("a.csv", b"id,score\nhit,1")},
+    )
+    assert "a.csv needs a column named prediction" in response.text
+    assert not list_runs(services)
+
+
+def test_a_label_file_gets_its_page_with_subgroups(admin, services, folder):
+    sheet = folder / "labels.csv"
+    sheet.write_text("file,labels,sex,split\nhit.dcm,Mass,F,test\nmiss.dcm,Effusion,M,test")
+    admin.post(f"{PAGE}/sets", data={"path": str(sheet)})
+    admin.post(f"{PAGE}/runs", data={"set_id": held_out_sets.list_sets(services)[0].id})
+    [run] = list_runs(services)
+    run_evaluation.function(services, run.row.id, lambda done, total: None)
+    page = admin.get(PAGE).text
+    assert "Sex F" in page
+    assert 'data-figure="dor">-<' in page
+
+
+def test_new_drafts_use_the_chosen_operating_point(admin, services, api_as):
+    point = services.pipeline.manifest.operating_points[-1].name
+    assert admin.post("/admin/operating-point", data={"point": "bold"}).status_code == 422
+    admin.post("/admin/operating-point", data={"point": point})
+    draft = api_as("service").post("/api/generate", files={"frontal": chest_dicom()}).json()
+    assert draft["model"]["operating_point"] == point
+    [event] = audit.search(services, audit.AuditQuery(action="set_operating_point")).items
+    assert (event.actor, event.detail.startswith(point)) == ("admin", True)
