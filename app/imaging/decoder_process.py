@@ -17,7 +17,8 @@ _JPEG_DAMAGE = re.compile(rb"Corrupt JPEG data: (premature end|bad|found marker)
 
 
 def main() -> None:
-    limits: Limits = pickle.load(sys.stdin.buffer)
+    requests = os.fdopen(0, "rb")
+    limits: Limits = pickle.load(requests)
     _cap_memory(limits.decoder_memory_bytes)
     replies = os.fdopen(os.dup(1), "wb")
     # What the libraries print may quote a header, so it must reach neither the reply nor a log.
@@ -27,8 +28,8 @@ def main() -> None:
     os.dup2(printing, 1)
     os.dup2(printing, 2)
     _reply(True, replies)  # Ready: the time limit starts only now.
-    while sys.stdin.buffer.peek(1):
-        function, source, arguments = pickle.load(sys.stdin.buffer)
+    while requests.peek(1):
+        function, source, arguments = pickle.load(requests)
         # The server enforces the time limit. This ends a hung process that has outlived it.
         faulthandler.dump_traceback_later(2 * limits.decode_seconds, exit=True)
         result: Any

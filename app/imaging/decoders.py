@@ -125,6 +125,12 @@ class Decoders:
 class _Decoder:
     """One process, which is replaced when it dies."""
 
+    process: subprocess.Popen[bytes]
+    _requests: IO[bytes]
+    _replies: IO[bytes]
+    _ready: bool
+    _timed_out: bool
+
     def __init__(self, limits: Limits) -> None:
         self._limits = limits
         self._closed = False

@@ -1,9 +1,11 @@
 """Decodes DICOM pixel data into stored values."""
 
+from typing import Any
+
 import gdcm
 import numpy as np
-import openjpeg
 from numpy.typing import NDArray
+from openjpeg.utils import get_parameters
 from pydicom import Dataset, uid
 from pydicom.encaps import get_frame
 from pydicom.pixels.decoders.base import get_decoder
@@ -50,7 +52,7 @@ def decode_pixels(dataset: Dataset) -> Raster:
     grey = dataset.PhotometricInterpretation in ("MONOCHROME1", "MONOCHROME2")
     # The raster's table drops unused bits for free, where pydicom would copy the picture.
     untouched = grey and not syntax.is_encapsulated
-    options = {"view_only": True, "correct_unused_bits": False} if untouched else {}
+    options: dict[str, Any] = {"view_only": True, "correct_unused_bits": False} if untouched else {}
     stored, _ = get_decoder(syntax).as_array(
         dataset, index=0, decoding_plugin=DECODER_PLUGINS[syntax], **options
     )
@@ -88,7 +90,7 @@ def _check_codestream(frame: bytes, dataset: Dataset, syntax: uid.UID) -> int:
     if _END_OF_IMAGE not in frame[-64:] and not frame.rstrip(b"\0").endswith(_END_OF_IMAGE):
         raise damaged("its pixel data is cut short")
     if syntax in uid.JPEG2000TransferSyntaxes:
-        found = openjpeg.get_parameters(frame)
+        found = get_parameters(frame)
         size = found["rows"], found["columns"], found["samples_per_pixel"]
     else:
         found = _get_jpg_parameters(frame)

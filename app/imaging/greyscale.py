@@ -95,7 +95,7 @@ class _Lut:
 
     def apply(self, levels: Table) -> Table:
         index = np.clip(np.rint(levels) - self.first_mapped, 0, len(self.entries) - 1)
-        return self.entries[index.astype(np.intp)]
+        return np.asarray(self.entries[index.astype(np.intp)])
 
 
 def _first_lut(dataset: Dataset, keyword: str, signed: bool) -> _Lut | None:

@@ -100,7 +100,8 @@ def _render(file: BinaryIO, limits: Limits) -> tuple[Header, Rendering]:
         header, image = _open_export(file, limits)
         raster, dataset = _decode_export(image), Dataset()
     rendering = render(raster, dataset)
-    _check_size(*rendering.words.shape, limits=limits)
+    rows, columns = rendering.words.shape
+    _check_size(rows, columns, limits)  # Again, now without its borders.
     return header, rendering.mirrored() if header.tagged_mirrored else rendering
 
 

@@ -8,7 +8,7 @@ from importlib.metadata import version
 from highdicom import sr
 from pydicom import Dataset, uid
 from pydicom.sr.coding import Code
-from pydicom.valuerep import PersonName
+from pydicom.valuerep import DA, TM, PersonName
 
 from app.imaging.header import Header
 from app.workflow.exports.document import ReportDocument, Section, Signature
@@ -59,8 +59,8 @@ def to_structured_report(document: ReportDocument) -> bytes:
     if not images:
         del report.CurrentRequestedProcedureEvidenceSequence
     del report.ContributingEquipmentSequence  # It holds the time of the export.
-    report.ContentDate = report.InstanceCreationDate = f"{document.issued_at:%Y%m%d}"
-    report.ContentTime = report.InstanceCreationTime = f"{document.issued_at:%H%M%S}"
+    report.ContentDate = report.InstanceCreationDate = DA(f"{document.issued_at:%Y%m%d}")
+    report.ContentTime = report.InstanceCreationTime = TM(f"{document.issued_at:%H%M%S}")
     file = io.BytesIO()
     report.save_as(file, enforce_file_format=True)
     return file.getvalue()
@@ -80,7 +80,7 @@ def _content(document: ReportDocument, sources: list[Header]) -> sr.ContainerCon
     root = sr.ContainerContentItem(_REPORT, is_content_continuous=False)
     root.ContentSequence = sr.ContentSequence(
         [
-            *sr.LanguageOfContentItemAndDescendants(Code("en", "RFC5646", "English")),
+            *sr.LanguageOfContentItemAndDescendants(sr.CodedConcept("en", "RFC5646", "English")),
             _text(_COMMENT, document.marking),
             _container(_PROCEDURE, [views, *images]),
             *map(_section, document.sections),

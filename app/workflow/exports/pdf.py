@@ -3,7 +3,6 @@
 import json
 from functools import cache
 from importlib.resources import files
-from typing import cast
 
 import typst
 
@@ -29,14 +28,13 @@ def to_pdf(document: ReportDocument) -> bytes:
         ],
         "provenance": document.provenance,
     }
-    pdf = typst.compile(
+    return typst.compile(
         (files(__package__) / "report.typ").read_bytes(),
         font_paths=_fonts(),
         # As data, so that nothing a user wrote is ever read as markup.
         sys_inputs={"report": json.dumps(report)},
         timestamp=int(document.issued_at.timestamp()),
     )
-    return cast(bytes, pdf)
 
 
 @cache
