@@ -134,8 +134,8 @@ def _explained(missing: str | None = None) -> Iterator[None]:
             ) from error
         cause = getattr(error, "strerror", None) or type(error).__name__
         raise StoreUnavailableError(
-            f"The image store cannot be used ({cause}). If that lasts, check CHESTSCRIBE_IMAGE_STORE "
-            "and the right to write there."
+            f"The image store cannot be used ({cause}). If that lasts, check "
+            "CHESTSCRIBE_IMAGE_STORE and the right to write there."
         ) from error
 
 

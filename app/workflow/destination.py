@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 _TIMEOUT_S = 30
 _CONNECT_TIMEOUT_S = 10
 _LONGEST_AE_TITLE = 16
-_COMPREHENSIVE_SR = "1.2.840.10008.5.1.4.1.1.88.33"
+_ENHANCED_SR = "1.2.840.10008.5.1.4.1.1.88.22"
 
 
 class NotDeliveredError(TryLaterError):
@@ -57,7 +57,7 @@ class Destination:
 
     def check(self) -> None:
         """Connects, and stores nothing."""
-        with self._association(_COMPREHENSIVE_SR) if self._is_dicom else self._connection():
+        with self._association(_ENHANCED_SR) if self._is_dicom else self._connection():
             pass
 
     @contextmanager

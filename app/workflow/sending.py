@@ -17,6 +17,7 @@ from app.workflow import audit
 from app.workflow.actors import Actor
 from app.workflow.destination import Destination
 from app.workflow.errors import ConflictError
+from app.workflow.exports import structured_report
 from app.workflow.jobs import Progress, job
 from app.workflow.services import Services
 from app.workflow.studies import require_study
@@ -91,8 +92,6 @@ def _queue(services: Services, session: Session, study: Study) -> Delivery:
 
 @job("sending", tries=_TRIES)
 def send_report(services: Services, study_id: str, progress: Progress) -> None:
-    from app.workflow.exports import structured_report  # highdicom is slow to import.
-
     destination = Destination(services.settings)
     with services.database.read() as session:
         if (delivery := session.get(Delivery, study_id)) is None:
