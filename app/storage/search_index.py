@@ -4,15 +4,30 @@ The two would split and fold words differently, so they are given only ready-mad
 """
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
-from sqlalchemy import Select, column, delete, func, insert, literal_column, select, table
+from sqlalchemy import (
+    ColumnElement,
+    Text,
+    bindparam,
+    column,
+    delete,
+    func,
+    insert,
+    literal_column,
+    select,
+    table,
+)
 from sqlalchemy.orm import Session
+
+from app.storage.tables.studies import Study
 
 _INDEX = table("search_index", column("rowid"), column("terms"))
 _NOT_PLAIN = re.compile("[^a-pr-z0-9]")
 _LONGEST_TERM = 60
+_MANY_MATCHES = 20_000
 
 
 @dataclass(frozen=True)
@@ -24,25 +39,31 @@ class Phrase:
     """Whether the last term may go on."""
 
 
-def put(session: Session, number: int, terms: Iterable[str]) -> None:
-    text = " ".join(map(_ascii, terms))
+def add(session: Session, terms_by_number: Mapping[int, Iterable[str]]) -> None:
+    text = bindparam("text", type_=Text)
     value = text if _is_sqlite(session) else func.to_tsvector(literal_column("'simple'"), text)
-    remove(session, number)
-    session.execute(insert(_INDEX).values(rowid=number, terms=value))
+    rows = [
+        {"rowid": n, "text": " ".join(map(_ascii, terms))} for n, terms in terms_by_number.items()
+    ]
+    session.execute(insert(_INDEX).values(rowid=bindparam("rowid"), terms=value), rows)
 
 
 def remove(session: Session, number: int) -> None:
     session.execute(delete(_INDEX).where(_INDEX.c.rowid == number))
 
 
-def matching(session: Session, needs: Sequence[Sequence[Phrase]]) -> Select[int]:
-    """The numbers of the studies that have, for every need, one of its phrases."""
+def matching(session: Session, needs: Sequence[Sequence[Phrase]]) -> ColumnElement[bool]:
+    """True of the studies that have, for every need, one of its phrases."""
     if _is_sqlite(session):
         query = " AND ".join(f"({' OR '.join(map(_for_sqlite, need))})" for need in needs)
-        return select(_INDEX.c.rowid).where(_INDEX.c.terms.op("MATCH")(query))
+        matches = select(_INDEX.c.rowid).where(_INDEX.c.terms.op("MATCH")(query))
+        # SQLite would look each match up. With many, one pass over the studies is faster, and
+        # adding 0 is how it is told so.
+        many = session.scalar(matches.offset(_MANY_MATCHES).limit(1)) is not None
+        return (Study.number + 0 if many else Study.number).in_(matches)
     query = " & ".join(f"({' | '.join(map(_for_postgresql, need))})" for need in needs)
     parsed = func.to_tsquery(literal_column("'simple'"), query)
-    return select(_INDEX.c.rowid).where(_INDEX.c.terms.op("@@")(parsed))
+    return Study.number.in_(select(_INDEX.c.rowid).where(_INDEX.c.terms.op("@@")(parsed)))
 
 
 def _for_sqlite(phrase: Phrase) -> str:
@@ -53,6 +74,7 @@ def _for_postgresql(phrase: Phrase) -> str:
     return " <-> ".join(map(_ascii, phrase.terms)) + ":*" * phrase.is_prefix
 
 
+@lru_cache(maxsize=4096)
 def _ascii(term: str) -> str:
     """Spells any other character as `q` and its code, which keeps a prefix a prefix."""
     return _NOT_PLAIN.sub(lambda match: f"q{ord(match[0]):06x}", term[:_LONGEST_TERM])

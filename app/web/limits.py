@@ -4,6 +4,7 @@ FastAPI reads a declared body before it checks who sent it. So every body is hel
 and an upload route raises that limit, and only then reads, once its access rule has passed.
 """
 
+import asyncio
 from dataclasses import dataclass
 from typing import Annotated
 
@@ -17,6 +18,7 @@ from app.web.multipart import parse_to_disk
 from app.workflow.errors import BusyError
 
 ORDINARY_BODY_BYTES = MEGABYTE
+LONGEST_SILENCE_SECONDS = 60
 _BUDGET = "chestscribe.budget"
 
 
@@ -25,6 +27,7 @@ class _Budget:
     limits: "RequestLimits"
     most_bytes: int = ORDINARY_BODY_BYTES
     received: int = 0
+    is_read: bool = False
     is_upload: bool = False
     form: FormData | None = None
 
@@ -46,7 +49,8 @@ class RequestLimits:
 
         async def receive_within_budget() -> Message:
             if declared <= budget.most_bytes:
-                message = await receive()
+                message = await (receive() if budget.is_read else _unless_stalled(receive))
+                budget.is_read = not message.get("more_body")
                 budget.received += len(message.get("body", b""))
                 if budget.received <= budget.most_bytes:
                     return message
@@ -61,6 +65,15 @@ class RequestLimits:
             self.open_uploads -= budget.is_upload
             if budget.form is not None:
                 await budget.form.close()
+
+
+async def _unless_stalled(receive: Receive) -> Message:
+    """Or senders that have lost their connection would keep their places for ever."""
+    try:
+        async with asyncio.timeout(LONGEST_SILENCE_SECONDS):
+            return await receive()
+    except TimeoutError:
+        raise HTTPException(408, "The request stopped arriving. Send it again.") from None
 
 
 def admit_upload(request: Request) -> None:

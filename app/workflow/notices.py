@@ -2,24 +2,28 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
 from typing import Literal
 
 from pydantic import BaseModel
 
 from app.language.graph import KnowledgeGraph, Region
-from app.language.labeler import Labeler
+from app.language.labeler import Labeler, LabelledSentence
 from app.language.normal_statements import regions_called_normal
 from app.language.qualifiers import Side, own_words, side_of
-from app.workflow.reports import ReportInput
 from app.workflow.services import Services
 from app.workflow.site_graph import current_labeler
 from app.workflow.studies import current_revision, latest_draft, require_study
-from app.workflow.study_views import Section
+from app.workflow.study_views import Report, Section
 
-_SECTIONS: tuple[Section, ...] = ("findings", "impression")
+# Radiologists call the lungs clear beside a granuloma, and write "no acute disease" beside a large
+# heart. Such a sentence rules out only the critical findings, and these with their kinds.
+_ACUTE = {"airspace disease", "edema"}
+_NEVER_NORMAL = _ACUTE | {"atelectasis", "cardiomegaly", "fracture", "pleural effusion"}
+_ONLY_ACUTE = re.compile(r"\b(?:acute|active)\b", re.IGNORECASE)
 _QUALIFIER = re.compile(
-    r"\b(?:large|significant|sizable|other|additional|new|acute|displaced|further|suspicious)\b",
+    r"\b(?:large|significant|sizable|other|additional|new|acute|displaced|further|suspicious"
+    r"|lobar|cavitary|noncalcified|definite|overt|frank)\b",
     re.IGNORECASE,
 )
 
@@ -33,62 +37,56 @@ class SigningNotice(BaseModel):
 @dataclass(frozen=True)
 class _Claim:
     section: Section
-    sentence: str
     finding: str
     denied: bool
     side: Side | None
     qualified: bool
     """A denial of only some of a finding, as "no large effusion" is."""
+    sentence: str = field(compare=False)
 
 
-def signing_notices(
-    services: Services, study_id: str, report: ReportInput | None = None
-) -> list[SigningNotice]:
-    """For `report`, or else for the text as it is stored."""
+def signing_notices(services: Services, study_id: str) -> list[SigningNotice]:
     with services.database.read() as session:
         study = require_study(session, study_id)
-        scores = latest_draft(session, study).scores
-        report = report or ReportInput.model_validate(
-            current_revision(session, study), from_attributes=True
-        )
-    flagged = [score["finding"] for score in scores if score["flagged"]]
+        report = Report.model_validate(current_revision(session, study))
+        flagged = [s["finding"] for s in latest_draft(session, study).scores if s["flagged"]]
     return notices_for(report, flagged, current_labeler(services))
 
 
-def notices_for(
-    report: ReportInput, flagged: Sequence[str], labeler: Labeler
-) -> list[SigningNotice]:
-    graph = labeler.graph
-    claims = []
-    called_normal: dict[Region, str] = {}
-    for section in _SECTIONS:
-        for sentence in labeler.sentences(getattr(report, section)):
-            for mention in sentence.mentions:
-                words = own_words(sentence, mention)
-                denied = mention.status == "absent"
-                qualified = denied and bool(_QUALIFIER.search(words))
-                side = side_of(words)
-                claims.append(
-                    _Claim(section, sentence.text, mention.finding, denied, side, qualified)
-                )
-            # "Clear lungs with a small granuloma" makes its own exception.
-            excepted = {
-                graph.findings[m.finding].region for m in sentence.mentions if m.status != "absent"
-            }
-            for region in regions_called_normal(sentence.text) - excepted:
-                called_normal.setdefault(region, sentence.text)
+def notices_for(report: Report, flagged: Sequence[str], labeler: Labeler) -> list[SigningNotice]:
+    texts: dict[Section, str] = {"findings": report.findings, "impression": report.impression}
+    sentences = [(section, s) for section, text in texts.items() for s in labeler.sentences(text)]
     # One claim of each kind, so that the work does not grow with the square of the text.
-    claims = list({replace(claim, sentence=""): claim for claim in claims}.values())
+    claims = list(dict.fromkeys(c for section, s in sentences for c in _claims(section, s)))
+    reassurances = {
+        (region, bool(_ONLY_ACUTE.search(sentence.text))): sentence.text
+        for _, sentence in sentences
+        for region in _called_normal(sentence, labeler.graph)
+    }
     return [
-        *_omissions(claims, flagged, graph),
-        *_contradictions(claims, called_normal, graph),
-        *_side_mismatches(claims, graph),
+        *_omissions(claims, flagged, labeler.graph),
+        *_contradictions(claims, reassurances, labeler.graph),
+        *_side_mismatches(claims, labeler.graph),
         *(
             SigningNotice(code="empty_section", message=f"The {section} section is empty.")
-            for section in _SECTIONS
-            if not getattr(report, section).strip()
+            for section, text in texts.items()
+            if not text.strip()
         ),
     ]
+
+
+def _claims(section: Section, sentence: LabelledSentence) -> Iterator[_Claim]:
+    for mention in sentence.mentions:
+        words = own_words(sentence, mention)
+        denied = mention.status == "absent"
+        qualified = denied and bool(_QUALIFIER.search(words))
+        yield _Claim(section, mention.finding, denied, side_of(words), qualified, sentence.text)
+
+
+def _called_normal(sentence: LabelledSentence, graph: KnowledgeGraph) -> frozenset[Region]:
+    # "Clear lungs with a small granuloma" makes its own exception.
+    stated = (graph.findings[m.finding] for m in sentence.mentions if m.status != "absent")
+    return regions_called_normal(sentence.text) - {finding.region for finding in stated}
 
 
 def _omissions(
@@ -109,7 +107,7 @@ def _omissions(
 
 
 def _contradictions(
-    claims: Sequence[_Claim], called_normal: dict[Region, str], graph: KnowledgeGraph
+    claims: Sequence[_Claim], reassurances: dict[tuple[Region, bool], str], graph: KnowledgeGraph
 ) -> Iterator[SigningNotice]:
     denials = [claim for claim in claims if claim.denied and not claim.qualified]
     told = set()
@@ -118,8 +116,13 @@ def _contradictions(
             continue
         line = {claim.finding, *graph.ancestors(claim.finding)}
         against = [d.sentence for d in denials if d.finding in line and _covers(d.side, claim.side)]
-        if normal := called_normal.get(graph.findings[claim.finding].region):
-            against.append(normal)
+        finding = graph.findings[claim.finding]
+        against += (
+            sentence
+            for (region, only_acute), sentence in reassurances.items()
+            if region == finding.region
+            and (finding.critical or line & (_ACUTE if only_acute else _NEVER_NORMAL))
+        )
         if against:
             told.add(claim.finding)
             message = f"“{claim.sentence}” disagrees with “{against[0]}”"
@@ -127,7 +130,7 @@ def _contradictions(
 
 
 def _covers(denied_on: Side | None, stated_on: Side | None) -> bool:
-    """ "No right effusion" leaves room for a left one, or for one whose side is not given."""
+    """Denying one side leaves room for the other, or for a finding whose side is not given."""
     if denied_on in (None, "bilateral"):
         return True
     return stated_on in (denied_on, "bilateral")

@@ -13,7 +13,7 @@ from app.storage.tables.studies import Addendum, Revision, Study
 from app.workflow import audit
 from app.workflow.actors import Actor
 from app.workflow.errors import ConflictError
-from app.workflow.search_terms import study_terms
+from app.workflow.search_terms import identity_terms, text_terms
 from app.workflow.sending import report_sender
 from app.workflow.services import Services
 from app.workflow.site_graph import current_labeler
@@ -141,4 +141,9 @@ def _index(session: Session, study: Study, revision: Revision, labeler: Labeler)
             elif position >= 2:  # An addendum can take a finding back.
                 stated.pop(mention.finding, None)
     study.stated_findings = sorted(stated.values(), key=lambda finding: not finding["critical"])
-    search_index.put(session, study.number, study_terms(study, labelled))
+    search_index.remove(session, study.number)
+    terms = [
+        *identity_terms(study.patient_name, study.patient_id, study.accession_number),
+        *text_terms(labelled),
+    ]
+    search_index.add(session, {study.number: terms})

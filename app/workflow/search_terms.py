@@ -12,7 +12,6 @@ from app.errors import ChestscribeError
 from app.language.graph import KnowledgeGraph
 from app.language.labeler import Labeler, Mention
 from app.storage.search_index import Phrase
-from app.storage.tables.studies import Study
 
 PATIENT, ACCESSION, WORD, STATED, DENIED = "pawsd"
 _WORD = re.compile(r"[^\W_]+")
@@ -22,10 +21,13 @@ Need = list[Phrase]
 """Met by any one of its phrases."""
 
 
-def study_terms(study: Study, texts: Iterable[tuple[str, Sequence[Mention]]]) -> Iterator[str]:
-    for name in (*re.split("[=^]", study.patient_name), study.patient_id):
+def identity_terms(patient_name: str, patient_id: str, accession_number: str) -> Iterator[str]:
+    for name in (*re.split("[=^]", patient_name), patient_id):
         yield from (PATIENT + ending for ending in _endings(name))
-    yield from (ACCESSION + ending for ending in _endings(study.accession_number))
+    yield from (ACCESSION + ending for ending in _endings(accession_number))
+
+
+def text_terms(texts: Iterable[tuple[str, Sequence[Mention]]]) -> Iterator[str]:
     for text, mentions in texts:
         denied = [mention for mention in mentions if mention.status == "absent"]
         yield from (WORD + word for word in _words(_without(text, denied)))
@@ -82,7 +84,7 @@ def _starting(term: str) -> Phrase:
 
 
 def _endings(text: str) -> list[str]:
-    """ "AB-12-3" gives "ab123", "123" and "3"."""
+    """Of "AB-12-3", these are "ab123", "123" and "3"."""
     parts = _words(text)[:_MOST_PARTS]
     return ["".join(parts[first:]) for first in range(len(parts))]
 

@@ -111,5 +111,5 @@ def _conditions(
     if query.date_to:
         conditions.append(Study.day <= query.date_to)
     if needs:
-        conditions.append(Study.number.in_(search_index.matching(session, needs)))
+        conditions.append(search_index.matching(session, needs))
     return conditions

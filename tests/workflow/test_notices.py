@@ -3,7 +3,7 @@ import pytest
 from app.language.graph import load_graph
 from app.language.labeler import Labeler
 from app.workflow.notices import notices_for, signing_notices
-from app.workflow.reports import ReportInput
+from app.workflow.study_views import Report
 
 
 @pytest.fixture(scope="module")
@@ -11,7 +11,7 @@ def codes():
     labeler = Labeler(load_graph())
 
     def of(findings, impression, flagged=()):
-        report = ReportInput(findings=findings, impression=impression)
+        report = Report(findings=findings, impression=impression)
         return [notice.code for notice in notices_for(report, flagged, labeler)]
 
     return of
@@ -24,6 +24,7 @@ def codes():
         ("No fracture. Old rib fracture.", "See above.", "contradiction"),
         ("The heart is normal in size.", "Cardiomegaly.", "contradiction"),
         ("The lungs are clear.", "Possible pneumonia.", "contradiction"),
+        ("Lobar pneumonia.", "No acute cardiopulmonary disease.", "contradiction"),
         ("No left pneumothorax.", "Left pneumothorax.", "contradiction"),
         ("Small left pneumothorax.", "Small right pneumothorax.", "side_mismatch"),
         ("Left effusion.", "Bilateral effusions.", "side_mismatch"),
@@ -41,6 +42,7 @@ def test_a_slip_is_pointed_out_once(codes, findings, impression, expected):
     [
         ("The lungs are clear. No effusion.", "No acute disease."),
         ("Left effusion. No right effusion.", "Left effusion."),
+        ("The lungs are clear. Calcified granuloma.", "Old granulomatous disease."),
         ("Small effusion. No large effusion.", "Small effusion."),
         ("Clavicle fracture. No rib fracture.", "Clavicle fracture."),
         ("Left base atelectasis. The lungs are otherwise clear.", "Atelectasis."),

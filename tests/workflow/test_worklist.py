@@ -65,7 +65,7 @@ def test_patients_and_accessions_are_found_as_people_type_them(add_study, found)
 
     for typed in (
         "obrien",
-        "O’Brien",
+        "O\u2019Brien",
         "MULLER",
         "anne müll",
         "O'Brien-Müller, Anne",

@@ -12,16 +12,25 @@ from app.workflow.worklist import Listing, WorklistPage, WorklistQuery, worklist
 router = APIRouter(tags=["studies"])
 
 
+# A misspelt filter is refused, or every patient's studies would pass for its result.
+class Paging(Listing, extra="forbid"):
+    pass
+
+
+class Search(WorklistQuery, extra="forbid"):
+    pass
+
+
 @router.get("/api/studies")
 def list_studies(
-    _: AnyRole, services: AppServices, listing: Annotated[Listing, Query()]
+    _: AnyRole, services: AppServices, listing: Annotated[Paging, Query()]
 ) -> WorklistPage:
     """One page of the worklist, with unsigned studies first."""
     return worklist(services, WorklistQuery(**dict(listing)))
 
 
 @router.post("/api/studies/search")
-def search_studies(_: AnyRole, services: AppServices, query: WorklistQuery) -> WorklistPage:
+def search_studies(_: AnyRole, services: AppServices, query: Search) -> WorklistPage:
     """The same, filtered. It is a POST so that no patient's name stands in a URL."""
     return worklist(services, query)
 
