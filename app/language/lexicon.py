@@ -86,7 +86,7 @@ def check_term(text: str) -> None:
         for wording in expand(patterns):
             words = key_of(wording)
             at_an_end = words in (key[: len(words)], key[-len(words) :])
-            if words == key or (at_an_end and cue <= Cue.TURN):
+            if words == key or (at_an_end and cue <= Cue.AFFIRMS):
                 raise GraphError(
                     f'The labeler needs "{wording}" to tell what a sentence states, doubts or '
                     "denies. Give the finding's words alone."

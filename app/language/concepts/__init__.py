@@ -1,0 +1,1 @@
+"""Finds the phrases that recur in a site's reports, by the n-gram model of Yip et al."""

@@ -1,0 +1,37 @@
+import json
+
+from click.testing import CliRunner
+
+from app.cli import main
+from app.workflow import site_graph
+from app.workflow.actors import COMMAND_LINE
+
+
+def label(*arguments, **options):
+    return CliRunner().invoke(main, ["label", *arguments], **options)
+
+
+def test_one_json_line_for_each_line_of_standard_input():
+    result = label("--json", input="\ufeffNo effusion.\r\n\r\nÉ: heart is enlarged".encode())
+    first, blank, last = map(json.loads, result.stdout.splitlines())
+    assert [(m["start"], m["status"]) for m in first["mentions"]] == [(3, "absent")]
+    assert (blank["mentions"], blank["report_class"]) == ([], "disease_free")
+    assert (last["mentions"][0]["start"], last["report_class"]) == (3, "disease_specific")
+
+
+def test_a_file_is_described_in_words(tmp_path):
+    (tmp_path / "reports.txt").write_text("Possible rib fracture.\n")
+    assert "uncertain  rib fracture (bone)" in label(str(tmp_path / "reports.txt")).stdout
+
+
+def test_other_encodings_are_refused():
+    result = label(input="effusion".encode("utf-16"))
+    assert result.exit_code == 1
+    assert "not UTF-8" in result.stderr
+
+
+def test_a_sites_terms_are_used_on_request(services):
+    site_graph.accept(services, COMMAND_LINE, "whiteout", "synonym", "opacity")
+    options = {"input": "Whiteout.", "env": {"CHESTSCRIBE_HOME": str(services.settings.home)}}
+    assert "opacity" in label("--site-terms", **options).stdout
+    assert "opacity" not in label(**options).stdout
