@@ -4,8 +4,9 @@
 const FIELDS = "input, textarea, select";
 
 function keyName(event) {
-  const modifier = event.ctrlKey || event.metaKey ? "ctrl+" : "";
-  return modifier + event.key?.toLowerCase();
+  const key = event.key.toLowerCase();
+  if (!event.ctrlKey && !event.metaKey) return key;
+  return event.shiftKey ? `ctrl+shift+${key}` : `ctrl+${key}`;
 }
 
 function activate(target) {
@@ -14,7 +15,7 @@ function activate(target) {
 }
 
 document.addEventListener("keydown", (event) => {
-  if (event.altKey || event.isComposing || event.defaultPrevented) return;
+  if (!event.key || event.altKey || event.isComposing || event.defaultPrevented) return;
   const dialog = document.querySelector("dialog[open]");
   const key = keyName(event);
   const typing = event.target.matches(FIELDS);

@@ -44,7 +44,7 @@ def new_page(browser):
 
 @pytest.fixture
 def page_as(live_server, new_page, services, users, password):
-    """`page_as("admin")` is a blank tab, signed in to `live_server`. Paths are enough for `goto`."""
+    """`page_as("admin")` is a blank tab, signed in to `live_server`. `goto` takes paths."""
 
     def open_page(name):
         page = new_page(live_server)
@@ -64,7 +64,7 @@ def running_jobs(services):
 
 @pytest.fixture(scope="package")
 def check_accessibility():
-    """`check_accessibility(page)` fails on any serious or critical violation that axe-core finds."""
+    """`check_accessibility(page)` fails on a serious or critical violation, by axe-core."""
 
     def check(page):
         serious = {

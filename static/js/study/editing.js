@@ -64,11 +64,15 @@ export function startEditing() {
 
 function saveBeforeLeaving(autosave) {
   guardLeaving(() => !autosave.isSaved);
+  let clickingAgain = false;
   document.addEventListener("click", async (event) => {
     const exit = event.target.closest("a[href^='/'], [action='/sign-out'] button");
-    if (!exit || autosave.isSaved || event.defaultPrevented || event.ctrlKey || event.metaKey) return;
+    if (!exit || clickingAgain || autosave.isSaved || event.defaultPrevented || event.ctrlKey || event.metaKey) return;
     event.preventDefault();
-    // On failure the reader stays, and autosave says why.
-    await autosave.save().then(() => exit.click(), () => {});
+    // If saving fails, the browser asks before leaving, but would export the older text unasked.
+    const saved = await autosave.save().then(() => true, () => false);
+    clickingAgain = true;
+    if (saved || !exit.closest(".exports")) exit.click();
+    clickingAgain = false;
   });
 }

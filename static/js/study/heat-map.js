@@ -25,8 +25,9 @@ export function heatMapOverlay(grid) {
   values.forEach((value, index) => {
     const heat = Math.max(0, (value - FAINTEST) / (1 - FAINTEST));
     const onContour = Math.max(0, 1 - Math.abs(value - CONTOUR) / slope(values, index));
-    const opacity = Math.max(0.42 * heat, 0.9 * onContour);
-    overlay.data.set([255, 110 + 110 * Math.max(heat, onContour), 40 + 160 * onContour, 255 * opacity], 4 * index);
+    // A deep orange shows on bright bone as well as on dark lung.
+    const opacity = Math.max(0.4 * heat, 0.95 * onContour);
+    overlay.data.set([245, 150 - 90 * Math.max(heat, onContour), 0, 255 * opacity], 4 * index);
   });
   const canvas = new OffscreenCanvas(SIZE, SIZE);
   canvas.getContext("2d").putImageData(overlay, 0, 0);

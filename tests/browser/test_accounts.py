@@ -1,0 +1,45 @@
+import re
+
+from playwright.sync_api import expect
+
+from app.workflow import accounts
+from app.workflow.actors import COMMAND_LINE
+
+
+def test_from_the_setup_link_to_a_radiologists_sign_in(
+    services, live_server, new_page, password, check_accessibility
+):
+    page = new_page(live_server)
+    page.goto(f"/setup?token={accounts.new_setup_secret(services)}")
+    check_accessibility(page)
+    page.get_by_label("Name").fill("first")
+    page.get_by_label("Password").fill(password)
+    page.get_by_label("The same again").fill(password)
+    page.get_by_role("button", name="Create the admin").click()
+
+    page.get_by_role("link", name="Add a radiologist").click()
+    page.get_by_label("Name", exact=True).fill("reader")
+    page.get_by_label("Password", exact=True).fill(password)
+    page.get_by_role("button", name="Add", exact=True).click()
+    expect(page.get_by_role("rowheader", name="reader")).to_be_visible()
+    check_accessibility(page)
+    for path in ("/admin/tokens", "/admin/audit?limit=3", "/account", "/studies/gone"):
+        page.goto(path)
+        check_accessibility(page)
+
+    page.get_by_role("button", name="Sign out").click()
+    page.get_by_label("Name").fill("reader")
+    page.get_by_label("Password").fill(password)
+    check_accessibility(page)
+    page.keyboard.press("Enter")
+    expect(page.locator("#results")).to_contain_text("No studies yet")
+    expect(page.get_by_role("link", name="Admin")).to_have_count(0)
+
+
+def test_an_ended_sign_in_takes_the_patient_off_an_untouched_screen(page_as, add_study, services):
+    page = page_as("radiologist")
+    page.clock.install()
+    page.goto(f"/studies/{add_study().id}")
+    accounts.set_active(services, COMMAND_LINE, "radiologist", False)
+    page.clock.fast_forward("01:00")
+    expect(page).to_have_url(re.compile("/sign-in"))

@@ -1,0 +1,46 @@
+from playwright.sync_api import expect
+
+MARKUP = "<b>Bold</b>&amp;"
+
+
+def test_order_search_and_new_studies_without_a_reload(page_as, add_study, check_accessibility):
+    add_study("No pleural effusion.", PatientID="1", PatientName="Denied", probability=0.1)
+    add_study("Pleural effusion.", PatientID="2", PatientName=MARKUP, probability=0.9)
+    page = page_as("radiologist")
+    page.goto("/")
+    names = page.locator(".studies a")
+    expect(names).to_have_text([MARKUP, "Denied"])
+
+    critical = {"scores": {"pneumothorax": 0.6}, "probability": 0.5}
+    add_study("Pneumothorax.", PatientID="3", PatientName="Critical", **critical)
+    expect(names).to_have_text(["Critical", MARKUP, "Denied"])
+    check_accessibility(page)
+    page.get_by_label("Order").select_option("oldest")
+    expect(names).to_have_text(["Denied", MARKUP, "Critical"])
+
+    page.get_by_label("Patient", exact=True).fill("nobody")
+    expect(page.locator("#results")).to_contain_text("No study matches")
+    page.get_by_label("Patient", exact=True).fill("")
+    page.get_by_label("Report text").fill("effusion")
+    expect(names).to_have_text([MARKUP])
+    assert "effusion" not in page.url
+
+    for key in ("Escape", "j", "Enter"):
+        page.keyboard.press(key)
+    expect(page.locator("h1")).to_have_text(MARKUP)
+    page.wait_for_load_state()
+    page.keyboard.press("w")
+    expect(names).to_have_text([MARKUP])
+
+
+def test_paging_and_a_patients_other_studies(page_as, add_study):
+    for day in range(1, 53):
+        add_study(StudyDate=f"{1970 + day}0101", probability=day / 100)
+    page = page_as("radiologist")
+    page.goto("/")
+    page.get_by_role("button", name="Next").click()
+    expect(page.locator(".studies a")).to_have_count(2)
+    page.locator(".studies a").last.click()
+    expect(page.locator(".patient-banner dl")).to_contain_text("1971-01-01")
+    page.get_by_role("link", name="2022-01-01").click()
+    expect(page.locator(".patient-banner dl")).to_contain_text("2022-01-01")
