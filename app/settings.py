@@ -26,8 +26,8 @@ class Settings(BaseSettings):
     device: Literal["auto", "cpu", "cuda"] = "auto"
 
     # Accounts
-    idle_minutes: float = Field(default=30, gt=0)
-    longest_sign_in_hours: float = Field(default=12, gt=0)
+    idle_minutes: float = Field(default=30, gt=0, le=1_000_000)
+    longest_sign_in_hours: float = Field(default=12, gt=0, le=100_000)
 
     # Load
     max_request_mb: int = Field(default=Limits.request_bytes // MEGABYTE, gt=0)
@@ -45,23 +45,23 @@ class Settings(BaseSettings):
     max_waiting_files: int = Field(default=20_000, gt=0)
 
     # PACS
-    dicom_port: int | None = None
+    dicom_port: int | None = Field(default=None, ge=0, le=65535)
     dicom_host: str = "127.0.0.1"
     dicom_ae_title: str = "CHESTSCRIBE"
     dicom_callers: str = ""
     pacs_destination: str | None = Field(default=None, repr=False)
 
-    log_level: str = "INFO"
+    log_level: Literal["debug", "info", "warning", "error"] = "info"
 
     @field_validator("home", "models")
     @classmethod
     def _absolute(cls, folder: Path) -> Path:
         return folder.expanduser().absolute()
 
-    @field_validator("device", mode="before")
+    @field_validator("device", "log_level", mode="before")
     @classmethod
-    def _any_case(cls, device: object) -> object:
-        return device.strip().lower() if isinstance(device, str) else device
+    def _any_case(cls, choice: object) -> object:
+        return choice.strip().lower() if isinstance(choice, str) else choice
 
     @property
     def limits(self) -> Limits:
