@@ -1,11 +1,13 @@
 """Decodes DICOM pixel data into stored values."""
 
+import io
 from typing import Any
 
 import gdcm
 import numpy as np
 from numpy.typing import NDArray
 from openjpeg.utils import get_parameters
+from PIL import Image
 from pydicom import Dataset, uid
 from pydicom.encaps import get_frame
 from pydicom.pixels.decoders.base import get_decoder
@@ -41,13 +43,18 @@ def decode_pixels(dataset: Dataset) -> Raster:
         raise _unsupported(syntax.name if syntax.keyword else "an unknown transfer syntax")
     if dataset.BitsAllocated not in (8, 16):
         raise _unsupported(f"{dataset.BitsAllocated} bits for each sample")
+    _fill_in_omissions(dataset)
     if not syntax.is_encapsulated:
         _check_length(dataset)
     elif syntax != uid.RLELossless:
         frame = get_frame(dataset.PixelData, 0, number_of_frames=1)
-        precision = _check_codestream(frame, dataset, syntax)
+        precision, samples = _check_codestream(frame, dataset, syntax)
         if syntax in (uid.JPEGBaseline8Bit, uid.JPEGExtended12Bit) and precision > 8:
             return Raster.of(_decode_12_bit_jpeg(frame, dataset), bits=precision)
+        if samples != dataset.SamplesPerPixel:
+            # Converters wrap a JPEG without looking at whether it is grey or colour.
+            with Image.open(io.BytesIO(frame), formats=["JPEG"]) as image:
+                return Raster.of(np.asarray(image.convert("L")), bits=8)
 
     grey = dataset.PhotometricInterpretation in ("MONOCHROME1", "MONOCHROME2")
     # The raster's table drops unused bits for free, where pydicom would copy the picture.
@@ -76,28 +83,48 @@ def _unsupported(encoding: str) -> Refusal:
     )
 
 
+def _fill_in_omissions(dataset: Dataset) -> None:
+    """A wrong guess at the polarity is corrected by the classifier."""
+    usual = {
+        "SamplesPerPixel": 1,
+        "PhotometricInterpretation": "MONOCHROME2",
+        "PixelRepresentation": 0,
+        "PlanarConfiguration": 0,
+        "BitsStored": dataset.BitsAllocated,
+    }
+    for keyword, value in usual.items():
+        if not dataset.get(keyword):
+            setattr(dataset, keyword, value)
+    dataset.NumberOfFrames = 1
+
+
 def _check_length(dataset: Dataset) -> None:
-    excess = len(dataset.PixelData or b"") - get_expected_length(dataset)
+    expected = get_expected_length(dataset)
+    excess = len(dataset.PixelData or b"") - expected
     if excess < 0:
         raise damaged("its pixel data is cut short")
-    # A little padding is common. More means that only a part of the chest would be read.
-    if excess >= min(dataset.Rows, dataset.Columns) * dataset.BitsAllocated // 8:
+    # A little padding is common. Whole rows or columns mean a cropped or a sheared picture.
+    whole_lines = any(excess % (expected // side) == 0 for side in (dataset.Rows, dataset.Columns))
+    if excess and (whole_lines or excess > expected / 50):
         raise damaged("it has more pixels than its header says")
 
 
-def _check_codestream(frame: bytes, dataset: Dataset, syntax: uid.UID) -> int:
-    """Decoders allocate what the codestream asks for, and some pad a cut one. Gives its depth."""
+def _check_codestream(frame: bytes, dataset: Dataset, syntax: uid.UID) -> tuple[int, int]:
+    """Its bits for each sample, and samples for each pixel.
+
+    Decoders allocate whatever a codestream asks for, and some pad one that is cut short.
+    """
     if _END_OF_IMAGE not in frame[-64:] and not frame.rstrip(b"\0").endswith(_END_OF_IMAGE):
         raise damaged("its pixel data is cut short")
     if syntax in uid.JPEG2000TransferSyntaxes:
         found = get_parameters(frame)
-        size = found["rows"], found["columns"], found["samples_per_pixel"]
+        size, samples = (found["rows"], found["columns"]), found["samples_per_pixel"]
     else:
         found = _get_jpg_parameters(frame)
-        size = found["height"], found["width"], found["components"]
-    if size != (dataset.Rows, dataset.Columns, dataset.SamplesPerPixel):
+        size, samples = (found["height"], found["width"]), found["components"]
+    if size != (dataset.Rows, dataset.Columns):
         raise damaged("its header and its pixel data disagree on the picture's size")
-    return int(found["precision"])
+    return int(found["precision"]), int(samples)
 
 
 def _decode_12_bit_jpeg(frame: bytes, dataset: Dataset) -> NDArray[np.uint16]:

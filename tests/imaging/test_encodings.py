@@ -134,6 +134,20 @@ def test_values_in_the_high_bits():
     assert difference(chest_dicom(**options, HighBit=15)).max() == 0
 
 
+def test_omissions_and_padding_of_careless_writers():
+    omitted = ("SamplesPerPixel", "PhotometricInterpretation", "PixelRepresentation", "BitsStored")
+    padded = chest_picture().tobytes() + bytes(1024)
+    file = chest_dicom(**dict.fromkeys(omitted), NumberOfFrames="", PixelData=padded)
+    assert difference(file).max() == 0
+
+
+def test_a_colour_jpeg_wrapped_as_grey():
+    jpeg = exported(np.dstack([chest_picture()] * 3), "JPEG", quality=95)
+    dataset = chest_dataset(PixelData=encapsulate([jpeg]))
+    dataset.file_meta.TransferSyntaxUID = uid.JPEGBaseline8Bit
+    assert difference(to_bytes(dataset)).mean() < 1
+
+
 def test_junk_after_the_pixels_is_ignored():
     assert difference(chest_dicom() + b"\xfe" * 300).max() == 0
 

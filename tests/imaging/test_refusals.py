@@ -33,7 +33,8 @@ def code_of(file, **limits):
         ({"Rows": 223}, "too_small"),
         ({"Rows": 300}, "damaged_file"),
         ({"Rows": 400}, "damaged_file"),
-        ({"BitsStored": None}, "damaged_file"),
+        ({"Columns": 319}, "damaged_file"),
+        ({"BitsAllocated": None}, "damaged_file"),
         ({"BitsAllocated": 32}, "unsupported_encoding"),
     ],
 )
