@@ -53,7 +53,9 @@ class _Reading:
             cue = entry.cue
             if not cue:
                 if index in self.heads:
-                    self.found[index], self.covered = self.current, True
+                    is_given = self.covered and self.current and self._is_landmark(index)
+                    self.found[index] = "present" if is_given else self.current
+                    self.covered = True
             elif cue in _JOINERS:
                 if self.current != "present" and self._opens_statement(index):
                     self.current = "present"
@@ -74,7 +76,8 @@ class _Reading:
         if cue in _BACKWARD:
             self._mark_previous(index, _BACKWARD[cue])
         elif cue is Cue.DENIES_NEXT or cue is Cue.DENIES_EITHER:
-            leads = cue is Cue.DENIES_NEXT or self._leads_to_finding(index)
+            is_last = self.hits[index][1] == len(self.words)
+            leads = not is_last if cue is Cue.DENIES_NEXT else self._leads_to_finding(index)
             if not leads or self._answers_label(index):
                 self._mark_previous(index, "absent")
                 leads = leads and not self._ends_clause(index)
@@ -95,6 +98,14 @@ class _Reading:
     def _ends_clause(self, index: int) -> bool:
         end = self.hits[index][1]
         return end == len(self.words) or self.words[end] in cues.ENDS_CLAUSE
+
+    def _is_landmark(self, index: int) -> bool:
+        """The tube in "No pneumothorax around the tube" is there."""
+        start, (_, earlier_end, earlier) = self.hits[index][0], self.hits[index - 1]
+        if self.current != "absent" or earlier.cue or start - earlier_end < 2:
+            return False
+        between = self.words[earlier_end:start]
+        return "the" in between[1:] and between[between.index("the", 1) - 1] in cues.PLACES
 
     def _answers_label(self, index: int) -> bool:
         """Tells "Effusion: no" and "Effusion: no effusion" from "Cardiomegaly: no edema"."""
@@ -141,8 +152,8 @@ class _Reading:
             return True
         if index + 1 < len(hits) and hits[index + 1][2].cue in _DOUBTS_AHEAD:
             return hits[index + 1][0] == end and not words[end].startswith("suggest")
-        commas = 0
-        for _, _, later in hits[index + 1 : index + _HORIZON]:
+        commas, opener = 0, words[hits[self.opener][0]]
+        for later_start, _, later in hits[index + 1 : index + _HORIZON]:
             if later.cue is Cue.OR:
                 return False
             if later.cue is Cue.COMMA:
@@ -150,11 +161,15 @@ class _Reading:
             elif later.cue is Cue.AFFIRMS or later.cue is Cue.DOUBTS_PREVIOUS:
                 return not commas or words[end] in cues.OPENS_STATEMENT
             elif later.cue:
+                # "Resolved effusion, atelectasis is present". A list after "no" may end in a verb.
+                if opener != "no" and not commas and words[later_start] in cues.SINGULAR_VERBS:
+                    return True
                 break
         return (
             words[end] in cues.OPENS_STATEMENT
             or not cues.SIDES.isdisjoint(words[end : end + 2])
-            or words[hits[self.opener][0]] == "not"
+            or opener == "not"
+            or (self.covered and words[start - 1] in cues.PREDICATES)
             or (not self.covered and not commas and words[start - 1] in cues.CATCH_ALLS)
         )
 

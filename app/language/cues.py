@@ -2,7 +2,7 @@
 
 from enum import IntEnum, auto
 
-from app.language.words import key_of
+from app.language.words import expand, key_of, stem
 
 
 class Cue(IntEnum):
@@ -78,7 +78,7 @@ CUES: dict[Cue, list[str]] = {
         "(may|might|could|maybe|perhaps|possibly|probably|presumably|presumed|potentially)",
         "(can|would) (represent|reflect|be seen in|be seen with)",
         "(uncertain|unclear|not clear|indeterminate) (if|whether|for)",
-        "whether",
+        "(whether|if any)",
         "normal (or|to)",
         "(suspicious|suspicion|concerning|concern|worrisome) (for|of)",
         "(suggest|suggesting|suggestive|suggestion|suspect|question|questionably|query|possibility)",
@@ -139,7 +139,6 @@ CUES: dict[Cue, list[str]] = {
         "positive for",
         f"{_NO_REAL} (increase|decrease|improvement|worsening|progression|growth) (in|of|to)",
         f"{_NO_REAL} (change|difference) (in|of|to|)",
-        "no (larger|smaller|bigger|worse|better|different)",
     ],
     Cue.COMMA: ["(,|:)"],
     Cue.AND: ["and", "as well as"],
@@ -161,7 +160,11 @@ CUES: dict[Cue, list[str]] = {
         "(partial|incomplete|near|near complete|nearly complete|almost complete) (interval|) "
         "(resolution|clearing) of",
         f"not {_CLEARLY} {_SEEN} (on|in) (the|) (prior|previous|comparison|earlier|lateral)",
-        f"not (previously {_SEEN}|{_SEEN} previously|only)",
+        f"not previously {_SEEN}",
+        f"not {_SEEN} (previously|before)",
+        "(not only|no doubt|gram negative|lack of inspiration)",
+        "no (larger|smaller|bigger|worse|better|different) than",
+        "(should|to|can|could|must|will|may) be removed",
         "(with|and) (or|and|) without contrast",
         "(consistent|compatible|in keeping|associated) with",
         "(non|un) (calcified|enlarged|dilated)",
@@ -200,5 +203,8 @@ ENDS_CLAUSE = _words(", ; ) and but with since on from in at over after followin
 """A cue before one of these is about what came before it."""
 LABEL_ENDS = _words(": ? =")
 BARE_ANSWERS = _words("evidence sign definite significant")
+PREDICATES = frozenset(stem(word) for word in expand([_SEEN]))
+"""They complete a denial, so a comma after one is no longer in its list."""
+PLACES = _words("in within around from to near at beside along")
 AUXILIARIES = _words("is are was were has have been now since")
 SINGULAR_VERBS = _words("is was has")

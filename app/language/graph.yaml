@@ -27,12 +27,12 @@ words:
   heart size: [(heart|cardiac) size, size of the heart, cardiothoracic ratio]
   chamber: [right atrium, atrium, atrial, ventricle, ventricular]
   mediastinum: [mediastinum, mediastinal (contour|silhouette|), paratracheal (stripe|), paramediastinal]
-  aorta: [aorta, aortic (arch|knob|knuckle|contour|), thoracic (aorta|aortic)]
+  aorta: [aorta, knob, aortic (arch|knob|knuckle|contour|), thoracic (aorta|aortic)]
   artery: [vascular, arterial, artery, coronary (artery|), carotid]
   pulmonary artery: [pulmonary (artery|arterial|trunk|outflow tract)]
   vessels: [vascularity, vasculature, vascular (marking|), vessel, pulmonary (vein|venous)]
   hilum: [hilum, hilar, (peri|para|infra|supra) hilar, perihilar, parahilar, infrahilar, suprahilar, bihilar]
-  node: [(lymph|) node, nodal, lymph]
+  node: [(hilar|mediastinal|paratracheal|) (lymph node|node|lymph), nodal]
   trachea: [trachea, tracheal]
   lung: [lung, pulmonary, parenchymal]
   volumes: [(lung|) volume, inspiration, inspiratory (effort|volume)]
@@ -63,7 +63,7 @@ words:
   borderline: [borderline (enlarged|enlargement|)]
   prominent: [prominent, prominence]
   increased: [increased, accentuated, accentuation]
-  coarse: [coarse, coarsened, coarsening]
+  coarse: [coarse, coarsened, coarsening, irregular]
   dilated: [dilated, dilation, dilatation]
   widened: [widened, widening, wide, widen]
   full: [fullness]
@@ -72,14 +72,14 @@ words:
   unfolded: [unfolded, unfolding, uncoiled, uncoiling, elongated, elongation]
   ectatic: [ectatic, ectasia]
   calcified: [calcified, calcification, calcific, calcium, vascular calcification]
-  low: [low, lower, decreased, decreasing, diminished, reduced, poor, shallow]
+  low: [low, decreased, decreasing, diminished, reduced, poor, shallow]
   opacity: [opacity, opacification, opacified]
   change: [change, disease, abnormality, pattern, process]
   lesion: [lesion]
   effusion: [effusion]
   fluid: [fluid]
   thickened: [thickened, thickening]
-  blunted: [blunted, blunting, blunt]
+  blunted: [blunted, blunting, blunt, obliterated, obliteration]
   elevated: [elevated, elevation, raised, high riding]
   flattened: [flattened, flattening, flat, flatten]
   shifted: [shift, shifted, deviation, deviated]
@@ -91,6 +91,7 @@ words:
   curved: [curvature, curve]
   deformed: [deformity, deformed]
   irregular: [irregularity]
+  collapsed: [collapse, collapsed]
   fused: [fusion, fused, fixation]
   swollen: [edema, swelling]
   emphysema: [emphysema]
@@ -197,7 +198,7 @@ lung:
   low lung volumes:
     terms: [(hypo|under) (inflated|inflation|expanded|aerated|ventilated), hypoinflated, hypoinflation,
             underinflated, underinflation, hypoventilated, hypoventilation, hypoventilatory, hypoexpanded,
-            underexpanded, hypoaerated, small lung volume]
+            underexpanded, hypoaerated, (small|lower) lung volume]
     split: [low + volumes]
     paper: [low volume, diminished, decreased volume]
   hyperinflation or emphysema:
@@ -427,7 +428,7 @@ spine:
     phrase: vertebral compression deformity
     terms: [(wedge|compression|wedge shaped) deformity, wedging, vertebral (body|) (height loss|collapse),
             loss of vertebral (body|) height]
-    split: [deformed + spine]
+    split: [deformed + spine, collapsed + spine]
   spinal fusion:
     split: [fused + spine]
     paper: [spine fusion, cervical fusion]
@@ -470,7 +471,8 @@ bone:
       pectus deformity: {terms: [pectus (excavatum|carinatum|) (deformity|)]}
       cortical irregularity: {split: [irregular + bone], paper: [irregularity]}
   bone lesion:
-    terms: [(lytic|sclerotic|blastic|expansile|destructive) (lesion|focus), (bone|bony|osseous) destruction, bone island]
+    terms: [(lytic|sclerotic|blastic|expansile|destructive) (lesion|focus|process),
+            (bone|bony|osseous) destruction, bone island]
     split: [lesion + bone]
     paper: [bone lesion, rib lesion]
   costochondral calcification: {split: [calcified + cartilage], paper: [costochondral calcification]}

@@ -5,12 +5,13 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import pairwise, product
 
-TOKEN = re.compile(r"[^\W\d_]+|\d+(?:[.,]\d+)*|[,;:?/()\[\]=\u2014]|(?<=\s)[-\u2013](?=\s)")
+TOKEN = re.compile(r"[^\W\d_]+|\d+(?:[.,]\d+)*|\(-\)|[,;:?/()\[\]=\u2014]|(?<=\s)[-\u2013](?=\s)")
 """Hyphens and apostrophes only separate, so "air-space" reads as "air space"."""
 
 _IRREGULAR = {
     "(": "[",  # Round brackets mark a choice in patterns.
     ")": "]",
+    "(-)": "none",
     "-": ":",
     "\u2013": ":",
     "\u2014": ":",
@@ -83,7 +84,7 @@ def key_of(phrase: str) -> tuple[str, ...]:
 
 
 def expand(patterns: Iterable[str]) -> tuple[str, ...]:
-    """Every wording of the patterns: "(a|b|) c" is "a c", "b c" and "c"."""
+    """Every wording of the patterns: "(a|b|) c" is "a c", "b c" and "c". Choices do not nest."""
     wordings = (
         " ".join(" ".join(choice).split())
         for pattern in patterns

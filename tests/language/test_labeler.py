@@ -1,4 +1,5 @@
 import csv
+import re
 from itertools import pairwise
 from pathlib import Path
 
@@ -6,9 +7,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from app.evaluation.datasets import load_dataset
 from app.language.cues import CUES
 from app.language.graph import load_graph
 from app.language.words import expand
+from benchmarks.labeler import mesh_agreement
+from tests.shared_data import SHARED_DATA, needs_shared
 
 HERE = Path(__file__).parent
 SIGNS = {"present": "+", "uncertain": "?", "absent": "-"}
@@ -92,3 +96,14 @@ def test_spans_lie_in_the_text_in_order_and_apart(labeler, text):
     assert all(m.text and text[m.start : m.end] == m.text for m in mentions)
     assert all(first.end <= second.start for first, second in pairwise(mentions))
     assert [m for s in labeler.sentences(text) for m in s.mentions] == mentions
+
+
+def test_no_cue_pattern_nests_its_choices():
+    assert not [p for patterns in CUES.values() for p in patterns if re.search(r"\([^)]*\(", p)]
+
+
+@needs_shared
+def test_agreement_with_the_mesh_codes_of_the_validation_split(labeler):
+    micro, macro = mesh_agreement(labeler, load_dataset(SHARED_DATA / "iu").split("val"))
+    assert micro >= 0.95
+    assert macro >= 0.93

@@ -4,6 +4,7 @@ Discovery runs on what is left of the reports once the graph's own mentions are 
 mentions then serve as examples: a phrase ranks high if it is used as they are.
 """
 
+import heapq
 import math
 from array import array
 from collections import Counter
@@ -16,7 +17,9 @@ from app.language.concepts.likeness import DESCRIBERS, SEPARATORS, Likeness, Use
 from app.language.labeler import Labeler, Mention
 from app.language.words import TOKEN, key_of, sentence_spans
 
-_SAMPLE = 300
+_MOST_RANKED = 10_000
+"""The commonest phrases. With the sample, it bounds the ranking's time and memory."""
+_SAMPLE = 60
 """Occurrences of a phrase that are looked at."""
 _EXAMPLES = 3
 _MOST_CONTEXT = 150
@@ -61,10 +64,14 @@ def suggest(
     remains = _Remains(reports, labeler)
     corpus = Corpus(remains.segments(progress))
     anatomy = _anatomy(labeler)
-    found = [
-        (concept, [remains.place(start, concept.words) for start in _spread(starts)])
+    unknown = (
+        (concept, _spread(starts))
         for concept, starts in locate(corpus, max_words, min_count)
         if not anatomy.issuperset(key_of(concept.text))
+    )
+    found = [
+        (concept, [remains.place(start, concept.words) for start in starts])
+        for concept, starts in heapq.nlargest(_MOST_RANKED, unknown, lambda pair: pair[0].count)
     ]
     uses = [[remains.use(*place) for place in places] for _, places in found]
     likeness = Likeness(remains.known_uses, uses)
