@@ -1,5 +1,6 @@
 """Starts the web server."""
 
+import gc
 import signal
 import socket
 import sys
@@ -33,6 +34,7 @@ def serve(settings: Settings, host: str, port: int) -> None:
             server_header=False,
             timeout_graceful_shutdown=_GRACE_SECONDS,
         )
+        gc.freeze()  # Or every full collection would pause all requests to walk the libraries.
         listener.listen(config.backlog)
         url = _url(host, listener.getsockname()[1])
         click.echo(

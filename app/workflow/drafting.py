@@ -5,11 +5,10 @@ import time
 import uuid
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from dataclasses import asdict, dataclass
 
 from sqlalchemy import select
-from sqlalchemy.exc import IntegrityError, SQLAlchemyError
+from sqlalchemy.exc import IntegrityError
 from sqlalchemy.orm import Session
 
 from app.imaging.codes import Refusal
@@ -17,7 +16,6 @@ from app.imaging.uploads import Upload, check_request
 from app.inference.results import Draft
 from app.language.labeler import Labeler
 from app.storage.base import utc_now
-from app.storage.image_store import StoreUnavailableError, study_folder
 from app.storage.tables.studies import Fingerprint, MachineDraft, Study, StudyImage
 from app.workflow import audit, heat_maps
 from app.workflow.actors import Actor
@@ -30,6 +28,7 @@ from app.workflow.site_graph import current_labeler
 from app.workflow.studies import describe
 from app.workflow.study_images import content_digest, keep_image
 from app.workflow.study_views import ModelUsed, StudyDetail, Timings
+from app.workflow.unfinished import storing_files
 
 
 @dataclass(frozen=True)
@@ -82,17 +81,16 @@ def draft_study(
         return known
     study_id = uuid.uuid4().hex
     try:
-        drafted = run_models(services, study_id, accepted)
-        with services.database.write() as session:
-            study = new_study(study_id, accepted, source)
-            apply_draft(session, study, drafted, labeler)
-            session.add(Fingerprint(digest=fingerprint, study_id=study_id))
-            audit.record(session, actor, "draft", study_id, source)
-            return describe(session, study, labeler)
-    except BaseException as error:
-        discard_files_unless_stored(services, study_id)
-        sent_twice_at_once = isinstance(error, IntegrityError)
-        if sent_twice_at_once and (known := _known_study(services, actor, fingerprint, labeler)):
+        with storing_files(services, study_id):
+            drafted = run_models(services, study_id, accepted)
+            with services.database.write() as session:
+                study = new_study(study_id, accepted, source)
+                apply_draft(session, study, drafted, labeler)
+                session.add(Fingerprint(digest=fingerprint, study_id=study_id))
+                audit.record(session, actor, "draft", study_id, source)
+                return describe(session, study, labeler)
+    except IntegrityError:  # The same files were sent twice at once, and the others were first.
+        if known := _known_study(services, actor, fingerprint, labeler):
             return known
         raise
 
@@ -197,15 +195,6 @@ def place_image(study: Study, image: StudyImage) -> StudyImage:
     image.number = len(study.images)
     study.images.append(image)
     return image
-
-
-def discard_files_unless_stored(services: Services, study_id: str) -> None:
-    # A commit whose answer was lost may have happened, so ask, and in doubt keep the files.
-    with suppress(SQLAlchemyError, StoreUnavailableError):
-        with services.database.read() as session:
-            stored = session.scalar(select(Study.number).where(Study.id == study_id))
-        if stored is None:
-            services.images.delete(study_folder(study_id))
 
 
 def _known_study(

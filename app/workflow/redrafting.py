@@ -14,24 +14,25 @@ from app.storage.tables.studies import Fingerprint, Revision, Study, StudyImage
 from app.workflow import audit
 from app.workflow.actors import Actor
 from app.workflow.drafting import (
+    Drafted,
     apply_draft,
-    discard_files_unless_stored,
     fingerprint_of,
     intake,
     place_image,
     run_models,
 )
-from app.workflow.errors import NotFoundError
+from app.workflow.intake import AcceptedStudy
 from app.workflow.reports import require_unsigned_at
 from app.workflow.services import Services
 from app.workflow.site_graph import current_labeler
 from app.workflow.studies import describe, require_study
 from app.workflow.study_images import content_digest, stored_upload
 from app.workflow.study_views import StudyDetail
+from app.workflow.unfinished import storing_files
 
 LATE_IMAGE = {
     "code": "late_image",
-    "message": "An image arrived after a radiologist had worked on this report. "
+    "message": "An image arrived after this report was drafted. "
     "The draft did not read it, and the text is unchanged. Look at it.",
 }
 
@@ -59,8 +60,8 @@ def redraft(
                 raise ChestscribeError(f"This study has no image {number}.")
             uploads.append(replace(stored_upload(services, images[number]), forced_view=view))
     labeler = current_labeler(services)
-    drafted = run_models(services, study_id, intake(services).one_study(uploads))
-    with _changing(services, study_id) as (session, study):
+    accepted = intake(services).one_study(uploads)
+    with _drafted_again(services, study_id, accepted) as (session, study, drafted):
         require_unsigned_at(study, revision)
         apply_draft(session, study, drafted, labeler)
         audit.record(session, actor, "redraft", study.id, f"revision {study.revision}")
@@ -80,21 +81,19 @@ def add_late_files(
             had = list(require_study(session, study_id).images)
         stored = [stored_upload(services, image) for image in had]
         accepted = intake(services).one_study([*stored, *_without_copies(uploads, had)])
-        drafted = run_models(services, study_id, accepted)
         fingerprint = fingerprint_of(accepted)
-        with _changing(services, study_id) as (session, study):
+        with _drafted_again(services, study_id, accepted) as (session, study, drafted):
             if len(study.images) != len(had):
                 continue  # Another late file got in first, and this draft has not seen it.
             new = [image for image in drafted.images if image.key not in {i.key for i in had}]
-            untouched = _is_untouched(session, study)
-            if untouched and any(image.used for image in new):
+            if any(image.used for image in new) and _is_untouched(session, study):
                 apply_draft(session, study, drafted, labeler)
                 audit.record(session, actor, "redraft", study.id, f"revision {study.revision}")
             elif new:
                 for image in new:
                     image.used = False
                     place_image(study, image)
-                if not untouched and LATE_IMAGE not in study.warnings:
+                if LATE_IMAGE not in study.warnings:
                     study.warnings = [*study.warnings, LATE_IMAGE]
                 audit.record(session, actor, "add_images", study.id)
             if session.get(Fingerprint, fingerprint) is None:
@@ -103,13 +102,14 @@ def add_late_files(
 
 
 @contextmanager
-def _changing(services: Services, study_id: str) -> Iterator[tuple[Session, Study]]:
-    try:
+def _drafted_again(
+    services: Services, study_id: str, accepted: AcceptedStudy
+) -> Iterator[tuple[Session, Study, Drafted]]:
+    """The study is locked only after the models have run, and may have changed meanwhile."""
+    with storing_files(services, study_id):
+        drafted = run_models(services, study_id, accepted)
         with services.database.write() as session:
-            yield session, require_study(session, study_id, lock=True)
-    except NotFoundError:
-        discard_files_unless_stored(services, study_id)  # Deleted while the models ran.
-        raise
+            yield session, require_study(session, study_id, lock=True), drafted
 
 
 def _without_copies(uploads: Sequence[Upload], had: Sequence[StudyImage]) -> list[Upload]:
