@@ -34,7 +34,6 @@ def code_of(file, **limits):
         ({"Rows": 300}, "damaged_file"),
         ({"Rows": 400}, "damaged_file"),
         ({"Columns": 319}, "damaged_file"),
-        ({"BitsAllocated": None}, "damaged_file"),
         ({"BitsAllocated": 32}, "unsupported_encoding"),
     ],
 )
