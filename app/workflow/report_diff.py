@@ -10,8 +10,6 @@ from app.workflow.errors import NotFoundError
 from app.workflow.study_views import RevisionView, Section
 
 _TOKEN = re.compile(r"\s*(?:\w+|[^\w\s])|\s+")
-# Past this, matching ignores the commonest words, or a repetitive text would take minutes.
-_MOST_TOKENS_MATCHED_EXACTLY = 400
 
 
 @dataclass(frozen=True)
@@ -44,7 +42,7 @@ def compare_revision(revisions: Sequence[RevisionView], number: int) -> Comparis
 def word_diff(before: str, after: str) -> list[Piece]:
     """Without the added pieces it spells `before`, and without the removed ones `after`."""
     old, new = _TOKEN.findall(before), _TOKEN.findall(after)
-    matcher = SequenceMatcher(None, old, new, autojunk=len(new) > _MOST_TOKENS_MATCHED_EXACTLY)
+    matcher = SequenceMatcher(None, old, new, autojunk=False)
     pieces = []
     for change, old_start, old_end, new_start, new_end in matcher.get_opcodes():
         removed, added = "".join(old[old_start:old_end]), "".join(new[new_start:new_end])

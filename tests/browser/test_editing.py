@@ -2,10 +2,15 @@ import re
 
 import pytest
 from playwright.sync_api import expect
+from sqlalchemy import update
 
+from app.imaging.uploads import Upload
+from app.storage.tables.jobs import JobRecord, JobState
 from app.workflow import accounts, reports, studies
 from app.workflow.actors import COMMAND_LINE
+from app.workflow.redrafting import add_late_files
 from app.workflow.reports import ReportInput
+from tests.dicom_builder import chest_dicom, chest_picture
 
 
 @pytest.fixture
@@ -125,8 +130,9 @@ def test_two_editors_never_overwrite_each_other(
 
 
 def test_text_that_the_signer_has_not_seen_is_not_signed(page, colleague_writes, stored):
-    colleague_writes("Theirs.")
     page.click("#sign")
+    expect(page.locator("#signing")).to_be_visible()
+    colleague_writes("Theirs.")
     page.locator("#signing [value=sign]").click()
     page.get_by_role("button", name="Discard mine").click()
     expect(page.locator("#impression")).to_have_value("Theirs.")
@@ -160,3 +166,27 @@ def test_the_keyboard_signs_past_a_notice_and_opens_the_next_study(page, add_stu
         "signed",
         "Cardiomegaly. Pneumothorax.",
     )
+
+
+def test_the_signer_is_told_of_an_image_that_came_meanwhile(page, services, study):
+    page.fill("#impression", "Edited.")
+    save(page)
+    expect_saved(page)
+    late = Upload("late.dcm", chest_dicom(pixels=chest_picture(400, 380)))
+    add_late_files(services, COMMAND_LINE, study.id, [late])
+    page.click("#sign")
+    expect(page.locator("#signing-notices")).to_contain_text("Another image has arrived")
+
+
+@pytest.mark.parametrize("setting_overrides", [{"pacs_destination": "dicom://PACS@127.0.0.1:104"}])
+def test_a_signed_report_shows_how_its_sending_stands(page, services):
+    """No worker runs, so nothing is sent."""
+    page.click("#sign")
+    page.locator("#signing [value=sign]").click()
+    delivery = page.locator("#delivery")
+    expect(delivery).to_have_text("Waiting for the PACS")
+    with services.database.write() as session:
+        session.execute(update(JobRecord).values(state=JobState.FAILED, error="It refused."))
+    expect(delivery).to_contain_text("It refused.")
+    page.get_by_role("button", name="Send again").click()
+    expect(delivery).to_have_text("Waiting for the PACS")

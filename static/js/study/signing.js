@@ -3,7 +3,11 @@ import { element } from "../dom.js";
 import { leaveTo } from "../session.js";
 import { askAboutConflict } from "./conflict.js";
 import { unsavedCopy } from "./autosave.js";
-import { answerOf, nextStudyUrl, reporting, studyUrl } from "./study.js";
+import { answerOf, nextStudyUrl, reporting, study, studyUrl } from "./study.js";
+
+const UNSEEN_IMAGE = "Another image has arrived since you opened this study. Reload the page to see it.";
+
+const imageCount = ({ images, spare_images }) => images.length + spare_images.length;
 
 export function startSigning({ read, autosave }) {
   const dialog = document.getElementById("signing");
@@ -18,11 +22,13 @@ export function startSigning({ read, autosave }) {
   }
 
   async function sign(destination) {
-    let notices;
+    let notices, current;
     do {
       await autosave.save();
-      notices = await api(`${studyUrl}/notices`);
-    } while (!autosave.isSaved);
+      [notices, current] = await Promise.all([api(`${studyUrl}/notices`), api(studyUrl)]);
+    } while (!autosave.isSaved || current.revision < autosave.revision);
+    if (current.revision > autosave.revision) await askAboutConflict(current, read(), unsavedCopy);
+    if (imageCount(current) > imageCount(study)) notices.unshift({ message: UNSEEN_IMAGE });
     if ((await confirmSigning(notices)) !== "sign") return;
     try {
       await api(`${studyUrl}/sign`, { json: { revision: autosave.revision } });
