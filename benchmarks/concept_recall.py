@@ -32,11 +32,6 @@ def frequent_findings(reports: Sequence[str], graph: KnowledgeGraph) -> list[str
     return sorted(name for name, count in counts.items() if count >= LEAST_MENTIONS)
 
 
-def becomes_unknown(name: str, graph: KnowledgeGraph) -> bool:
-    """Not so "pericardial effusion": without it, the graph still knows the word "effusion"."""
-    return not Labeler(without(graph, [name])).mentions(graph.findings[name].phrase)
-
-
 def missed(reports: Sequence[str], graph: KnowledgeGraph, names: Collection[str]) -> set[str]:
     """Those that the whole graph reads in none of the first suggestions made without them."""
     suggestions = suggest(reports, Labeler(without(graph, names)), most=FIRST)
@@ -48,13 +43,10 @@ def missed(reports: Sequence[str], graph: KnowledgeGraph, names: Collection[str]
 @click.command()
 @click.argument("corpus", type=click.Path(exists=True, path_type=Path))
 @click.option("--draws", default=10, show_default=True)
-@click.option("--any-finding", is_flag=True, help="Also draw those whose main word stays known.")
 @click.option("--seed", default=100, show_default=True)
-def main(corpus: Path, draws: int, any_finding: bool, seed: int) -> None:
+def main(corpus: Path, draws: int, seed: int) -> None:
     reports, graph = [report.text for report in read_corpus(corpus)], load_graph()
-    pool = [
-        n for n in frequent_findings(reports, graph) if any_finding or becomes_unknown(n, graph)
-    ]
+    pool = frequent_findings(reports, graph)
     click.echo(f"{len(reports)} reports; {len(pool)} findings to draw {REMOVED} from")
     for draw in range(seed, seed + draws):
         lost = missed(reports, graph, random.Random(draw).sample(pool, REMOVED))

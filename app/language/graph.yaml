@@ -39,7 +39,7 @@ words:
   lobe: [lobe, lobar, lingula, lingular, segment, segmental]
   base: [(lung|) base, basilar, basal, bibasilar, bibasal]
   airspace: [airspace, air space, alveolar]
-  interstitium: [interstitial, interstitium]
+  interstitium: [interstitial (lung marking|marking|), interstitium]
   markings: [(lung|pulmonary|bronchovascular|broncho vascular|) marking, bronchovascular, broncho vascular]
   bronchus: [bronchial (wall|), peribronchial, airway]
   pleura: [pleura, pleural (space|), pleuroparenchymal, fissure, fissural, apical, biapical]

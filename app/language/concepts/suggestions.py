@@ -21,6 +21,7 @@ _MOST_RANKED = 10_000
 """The commonest phrases. With the sample, it bounds the ranking's time and memory."""
 _SAMPLE = 60
 """Occurrences of a phrase that are looked at."""
+_MOST_COMPARED = 1000
 _EXAMPLES = 3
 _MOST_CONTEXT = 150
 _CARRIED = DESCRIBERS | {"of", "the", "a", "an", "s"}
@@ -81,7 +82,7 @@ def suggest(
     ]
     scored.sort(key=lambda entry: (-entry[0], entry[1].text))
     suggestions = []
-    for score, concept, places in _variants_last(scored):
+    for score, concept, places in _rewordings_last(_variants_last(scored)):
         wordings = Counter(" ".join(reports[r][a:b].lower().split()) for r, a, b in places)
         text = wordings.most_common(1)[0][0]
         # Known findings are still there where they were history or advice, and so no mention.
@@ -176,6 +177,20 @@ def _variants_last(scored: list[Scored]) -> list[Scored]:
         )
 
     return sorted(scored, key=is_variant)
+
+
+def _rewordings_last(scored: list[Scored]) -> Iterator[Scored]:
+    """After "tortuous aorta", "tortuosity of the thoracic aorta" can wait."""
+    listed: list[set[str]] = []
+    waiting = []
+    for entry in scored[:_MOST_COMPARED]:
+        roots = {word[:6] for word in key_of(entry[1].text)}
+        if any(r == roots or (len(r & roots) > 1 and (r < roots or roots < r)) for r in listed):
+            waiting.append(entry)
+        else:
+            listed.append(roots)
+            yield entry
+    yield from waiting + scored[_MOST_COMPARED:]
 
 
 def _examples(reports: Sequence[str], places: list[Place]) -> list[Example]:
