@@ -22,7 +22,7 @@ from app.web.rendering import render
 from app.workflow import errors
 
 PROBLEM_TYPE = "application/problem+json"
-_FOR_PROGRAMS = ("/api/", "/dicom-web/", "/healthz", "/readyz", "/metrics", "/openapi.json")
+_FOR_PROGRAMS = ("/api/", "/dicom-web/", "/healthz", "/metrics", "/openapi.json")
 _RETRY_SECONDS = 5
 _MOST_FAULTS_NAMED = 5
 _STATUSES: dict[type[Exception], int] = {

@@ -16,7 +16,7 @@ ANYONE = ROLES | {"nobody"}
 
 # Written apart from the routes' own rules, which must agree with it. The first match counts.
 POLICY = [
-    (r"GET /(healthz|readyz|openapi\.json|docs|docs/\{name\})", ANYONE),
+    (r"GET /(healthz|openapi\.json|docs|docs/\{name\})", ANYONE),
     (r"\w+ /(sign-in|sign-out|setup)", ANYONE),
     (r"\w+ (/api)?/admin(/.*)?", {"admin"}),
     (r"DELETE /api/studies/\{\w+\}", {"admin"}),
