@@ -59,9 +59,7 @@ def test_a_report_is_tried_until_the_pacs_takes_it(services, signed, port):
     assert [sr.SOPInstanceUID for sr in received] == [refused[0].SOPInstanceUID]
 
 
-def test_one_that_has_run_out_of_tries_can_be_sent_again(
-    services, users, signed, port, monkeypatch
-):
+def test_one_that_is_out_of_tries_can_be_sent_again(services, users, signed, port, monkeypatch):
     monkeypatch.setattr(sending, "send_report", dataclasses.replace(sending.send_report, tries=1))
     run_queued_jobs(services)
     assert sending.delivery_of(services, signed).state == "failed"
