@@ -65,19 +65,23 @@ def tagged_tones(levels: Table, dataset: Dataset) -> Tones | None:
     return Tones(levels, center - width / 2, center + width / 2)
 
 
-def tones_from_range(raster: Raster, levels: Table, present: Table, sample: Table) -> Tones:
-    """For a picture with no usable window. `present` are the levels that occur in it."""
-    low, high = np.percentile(sample, (2, 98))
-    reach = high - low
-    # Without far outliers, such as burned-in text.
-    near = present[(present >= low - reach) & (present <= high + reach)]
-    used = Tones(levels, float(near.min()), float(near.max()) + float(near.min() == near.max()))
-    possible = levels[raster.fits_its_bits()]
-    whole = Tones(levels, float(possible.min()), float(possible.max()))
-    # A picture that fills its bits was made for a screen, and stays the same as its PNG.
-    fills_its_bits = used.white - used.black >= (whole.white - whole.black) / 2
-    fits = whole.black <= used.black and used.white <= whole.white
-    return whole if raster.bits == 8 or (fits and fills_its_bits) else used
+def tones_from_range(
+    raster: Raster, levels: Table, occurs: NDArray[np.bool_], sample: Table
+) -> Tones:
+    """For a picture with no usable window. `occurs` marks the words that are in it."""
+    if raster.bits > 8:
+        # Without far outliers, such as burned-in text.
+        low, high = np.percentile(sample, (2, 98), method="nearest")
+        occurs = occurs & (levels >= 2 * low - high) & (levels <= 2 * high - low)
+    least, most = int(raster.values[occurs].min()), int(raster.values[occurs].max())
+    # A picture that fills some bit depth was made for a screen, and stays the same as its PNG.
+    bits = max(8, max(most, -1 - least).bit_length() + (least < 0))
+    if bits == 8 or most - least >= 2 ** (bits - 1):
+        least = -(2 ** (bits - 1)) if least < 0 else 0
+        most = least + 2**bits - 1
+    in_range = levels[(raster.values >= least) & (raster.values <= most)]
+    black, white = float(in_range.min()), float(in_range.max())
+    return Tones(levels, black, white if white > black else black + 1)
 
 
 def is_inverse(dataset: Dataset) -> bool:

@@ -36,11 +36,6 @@ class Raster:
         values = every_word.view(stored.dtype).astype(np.int32)
         return cls(stored.view(word_type), values, bits, signed=stored.dtype.kind == "i")
 
-    def fits_its_bits(self) -> NDArray[np.bool_]:
-        """For each word, whether a picture of this depth can hold its value."""
-        lowest = -(2 ** (self.bits - 1)) if self.signed else 0
-        return (self.values >= lowest) & (self.values < lowest + (1 << self.bits))
-
     def without_unused_bits(self, shift: int) -> "Raster":
         """Old files keep overlays in the bits that the picture does not use."""
         values = (self.values >> shift) & (2**self.bits - 1)

@@ -36,12 +36,14 @@ class Rendering:
         return replace(turned, tones=self.tones.inverted()) if correction.was_negative else turned
 
     def grey(self) -> Image.Image:
-        return Image.fromarray(self._paint(np.rint(self.tones.shown() * 255).astype(np.uint8)))
+        # Equal bins, not rounding: that undoes every usual way of widening 8 bits exactly.
+        table = np.minimum(self.tones.shown() * 256, 255).astype(np.uint8)
+        return Image.fromarray(self._paint(table))
 
     def full_depth(self) -> ViewerImage:
         """Levels outside the window are kept, so that the reader can window into them."""
         tones = self.tones
-        present = _present(tones.levels, self.words, self.visible)
+        present = tones.levels[_occurring(tones.levels, self.words, self.visible)]
         low = min(present.min(), tones.black)
         scale = 65535 / (max(present.max(), tones.white) - low)
         table = np.rint(np.clip((tones.levels - low) * scale, 0, 65535)).astype("<u2")
@@ -79,8 +81,8 @@ def render(raster: Raster, dataset: Dataset) -> Rendering:
     tones = greyscale.tagged_tones(levels, dataset)
     window_ignored = tones is not None and _hides_anatomy(tones.shown()[sample], levels[sample])
     if tones is None or window_ignored:
-        present = _present(levels, words, visible)
-        tones = greyscale.tones_from_range(raster, levels, present, levels[sample])
+        occurs = _occurring(levels, words, visible)
+        tones = greyscale.tones_from_range(raster, levels, occurs, levels[sample])
     if greyscale.is_inverse(dataset):
         tones = tones.inverted()
     return Rendering(words, visible, tones, window_ignored)
@@ -107,11 +109,11 @@ def _without_borders(raster: Raster, dataset: Dataset) -> tuple[NDArray[Any], Ma
     return raster.words[box], None if visible[box].all() else visible[box]
 
 
-def _present(levels: Table, words: NDArray[Any], visible: Mask | None) -> Table:
-    """The levels that occur in the picture."""
+def _occurring(levels: Table, words: NDArray[Any], visible: Mask | None) -> Mask:
+    """For each entry of the table, whether the picture has it."""
     occurs = np.zeros(len(levels), bool)
     occurs[words if visible is None else words[visible]] = True
-    return levels[occurs]
+    return occurs
 
 
 def _hides_anatomy(shown: Table, levels: Table) -> bool:

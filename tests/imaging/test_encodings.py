@@ -85,6 +85,15 @@ def test_lossy_files_written_by_dcmtk(tmp_path, bits, command):
     assert difference(file).mean() < 1
 
 
+@pytest.mark.parametrize("inverse", [False, True])
+@pytest.mark.parametrize("factor", [1, 4, 16, 64, 256, 257])
+def test_8_bits_widened_by_any_factor_with_no_window(factor, inverse):
+    grey = 255 - chest_picture() if inverse else chest_picture()
+    polarity = "MONOCHROME1" if inverse else "MONOCHROME2"
+    file = chest_dicom(grey.astype(np.uint16) * factor, PhotometricInterpretation=polarity)
+    assert difference(file).max() == 0
+
+
 def test_8_bits_stored_in_16_allocated(tmp_path):
     pixels = chest_picture().astype(np.uint16)
     plain = chest_dicom(pixels, bits=8)

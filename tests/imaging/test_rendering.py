@@ -63,7 +63,6 @@ def curve(top=4095, count=4096):
         ({"VOILUTSequence": lut(curve()), "PhotometricInterpretation": "MONOCHROME1"}, "+Wl"),
         ({"VOILUTSequence": lut(curve(), word=">u2"), "syntax": uid.ExplicitVRBigEndian}, "+Wl"),
         ({}, "-W"),
-        ({"bits": 16}, "+Wm"),
     ],
 )
 def test_matches_dcmtk(tmp_path, elements, option):
@@ -78,7 +77,7 @@ def test_a_real_file_matches_dcmtk(tmp_path, name):
 
 
 def dcmtk(path, option, folder):
-    choice = [option, "1"] if option in ("+Wi", "+Wl") else [option]
+    choice = [option] if option == "-W" else [option, "1"]
     subprocess.run(["dcm2pnm", *choice, path, folder / "dcmtk.pgm"], check=True)
     return np.asarray(Image.open(folder / "dcmtk.pgm"))
 
@@ -112,6 +111,12 @@ def test_a_decimal_comma_is_understood():
 def test_a_window_meant_for_other_values_is_ignored(window):
     file = chest_dicom(twelve_bits(), WindowCenter=window[0], WindowWidth=window[1])
     assert read_radiograph(file).window_ignored
+    assert_same_input(file, exported())
+
+
+def test_a_narrow_range_with_no_window_is_stretched():
+    file = chest_dicom(twelve_bits() + 20_000)
+    assert np.ptp(shown(file)) == pytest.approx(255)
     assert_same_input(file, exported())
 
 

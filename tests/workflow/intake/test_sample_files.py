@@ -39,9 +39,9 @@ def test_one_picture_in_any_encoding_gives_one_draft(intake, pipeline, name):
         pipeline.draft(intake.one_study(uploads(file)).frontal.inspection, None)
         for file in ("made_same_expected.png", name)
     )
-    picture = read_picture(FOLDER / "made_same_expected.png").astype(int)
+    picture = read_picture(FOLDER / "made_same_expected.png")
 
-    assert np.abs(read_picture(FOLDER / name) - picture).max() <= 3
+    assert np.array_equal(read_picture(FOLDER / name), picture)
     assert (found.findings_text, found.route) == (expected.findings_text, expected.route)
     assert {f.finding: f.probability for f in found.findings} == pytest.approx(
         {f.finding: f.probability for f in expected.findings}, abs=0.02
