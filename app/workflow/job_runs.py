@@ -9,6 +9,7 @@ from typing import TypeVar
 from sqlalchemy.orm import Session
 
 from app.errors import ChestscribeError
+from app.storage.image_store import MissingFileError
 from app.storage.tables.jobs import UNFINISHED, JobRecord, JobState
 from app.workflow import logs, metrics
 from app.workflow.errors import TryLaterError
@@ -106,7 +107,9 @@ class JobRun:
             if explained
             else f"An unexpected {type(error).__name__}. The log has it under the id {self._id}."
         )
-        if record.failures >= self._tries or (explained and not isinstance(error, TryLaterError)):
+        # A file can be missing because an earlier run of this job has just finished with it.
+        final = explained and not isinstance(error, TryLaterError | MissingFileError)
+        if final or record.failures >= self._tries:
             record.state = JobState.FAILED
         else:
             # Back on the queue, not asleep in this slot, so that it holds up nothing.

@@ -44,6 +44,19 @@ def _without_messages(error: BaseException | None) -> list[dict[str, object]]:
     return chain
 
 
+class _OnceAMinute(logging.Filter):
+    """While the database is away, each of DBOS's threads complains every second."""
+
+    def __init__(self) -> None:
+        self._last: dict[tuple[str, int], float] = {}
+
+    def filter(self, record: logging.LogRecord) -> bool:
+        place = (record.pathname, record.lineno)
+        if due := record.created - self._last.get(place, 0) > 60:
+            self._last[place] = record.created
+        return due
+
+
 def configure_logging(level: str = "INFO") -> None:
     """`level` is for our own lines: libraries' debug lines hold query values and headers."""
     handler = logging.StreamHandler()
@@ -53,6 +66,7 @@ def configure_logging(level: str = "INFO") -> None:
     logging.getLogger("uvicorn.error").setLevel(logging.INFO)
     # With a handler of its own in place, DBOS adds none and its lines come here.
     logging.getLogger("dbos").addHandler(logging.NullHandler())
+    logging.getLogger("dbos").addFilter(_OnceAMinute())
     logging.captureWarnings(True)
     for name in (*_SILENCED, "py.warnings"):
         logging.getLogger(name).propagate = False
