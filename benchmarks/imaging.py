@@ -12,8 +12,10 @@ import numpy as np
 import pydicom
 from PIL import Image
 from pydicom import uid
+from pydicom.pixels.utils import pixel_array
 
 from app.imaging.decoders import Decoders
+from app.imaging.dicom_pixels import DECODER_PLUGINS
 from app.imaging.pictures import Correction, Radiograph
 from app.imaging.uploads import Upload
 
@@ -43,7 +45,11 @@ def median_ms(work: Callable[[], object], runs: int) -> float:
 
 
 def bare_decode(path: Path) -> object:
-    return pydicom.dcmread(path).pixel_array
+    """With the codec that the product uses, as pydicom's first choice is not the fastest."""
+    dataset = pydicom.dcmread(path)
+    return pixel_array(
+        dataset, decoding_plugin=DECODER_PLUGINS[dataset.file_meta.TransferSyntaxUID]
+    )
 
 
 def read_pair(decoders: Decoders, pair: list[Upload]) -> None:
