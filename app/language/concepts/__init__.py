@@ -1,1 +1,4 @@
-"""Finds the phrases that recur in a site's reports, by the n-gram model of Yip et al."""
+"""Finds the phrases that recur in reports.
+
+After "Concept Discovery for Pathology Reports using an N-gram Model".
+"""
