@@ -29,6 +29,8 @@ class FindingCard(BaseModel):
     critical: bool
     score: Score | None
     standing: Standing | None
+    offered: bool
+    """Flagged or near, unless a more exact kind of it stands as high."""
     accuracy: Accuracy | None
 
 
@@ -36,6 +38,13 @@ def finding_cards(services: Services, study: StudyDetail) -> dict[str, FindingCa
     """Every finding of the graph, as the radiologist may type any of them."""
     graph = current_labeler(services).graph
     scores = {score.finding: score for score in study.findings}
+    standings = {name: _standing(score) for name, score in scores.items()}
+    said_better = {
+        broader
+        for name in standings.keys() & graph.findings.keys()
+        for broader in graph.ancestors(name)
+        if standings.get(broader) == standings[name]
+    }
     accuracies = _accuracies(services, study)
     return {
         name: FindingCard(
@@ -43,7 +52,8 @@ def finding_cards(services: Services, study: StudyDetail) -> dict[str, FindingCa
             ancestors=graph.ancestors(name),
             critical=finding.critical,
             score=scores.get(name),
-            standing=_standing(scores[name]) if name in scores else None,
+            standing=standings.get(name),
+            offered=standings.get(name) in ("flagged", "near") and name not in said_better,
             accuracy=accuracies.get(name),
         )
         for name, finding in graph.findings.items()

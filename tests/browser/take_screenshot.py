@@ -29,6 +29,7 @@ def capture(url, password):
         page.get_by_label("Name").fill("radiologist")
         page.get_by_label("Password").fill(password)
         page.get_by_role("button", name="Sign in").click()
+        page.wait_for_url(f"{url}/")
         page.set_input_files("#choose-files", str(SAMPLES / "RG1_UNCR.dcm"))
         page.locator(".readout:not(:empty)").wait_for()
         page.keyboard.press("h")
@@ -49,8 +50,7 @@ def main():
             picture = capture(server.url, password)
         finally:
             server.kill()
-    small = picture.convert("RGB").quantize(256, Image.Quantize.MAXCOVERAGE, kmeans=3)
-    small.save(TARGET, optimize=True)
+    picture.convert("RGB").save(TARGET, optimize=True)
 
 
 if __name__ == "__main__":

@@ -28,7 +28,10 @@ def test_a_real_pair_gives_a_highlighted_draft_that_outlives_the_server(server, 
     page.get_by_label("Name").fill("radiologist")
     page.get_by_label("Password").fill(password)
     page.get_by_role("button", name="Sign in").click()
-    page.set_input_files("#choose-files", sorted((SHARED_DATA / "dicom").glob("made_pairA_*")))
+    page.wait_for_url("/")
+    with page.expect_file_chooser() as chooser:
+        page.get_by_role("button", name="Upload files").click()
+    chooser.value.set_files(sorted((SHARED_DATA / "dicom").glob("made_pairA_*")))
 
     def read_draft():
         expect(page.locator("#report-status")).to_have_text("Unreviewed machine draft")
@@ -48,10 +51,14 @@ def test_a_real_pair_gives_a_highlighted_draft_that_outlives_the_server(server, 
 
 
 def test_upload_read_edit_sign_and_export(page_as, running_jobs, check_accessibility):
-    name = "<b>山田</b>"
+    name = "<b>山田</b>, 太郎"
     page = page_as("radiologist")
     page.goto("/")
-    dicom = {"name": "IM1", "mimeType": "", "buffer": chest_dicom(PatientName=name)}
+    dicom = {
+        "name": "IM1",
+        "mimeType": "",
+        "buffer": chest_dicom(PatientName=name.replace(", ", "^")),
+    }
     page.set_input_files("#choose-files", dicom)
     expect(page.locator("h1")).to_have_text(name)
     expect(page.locator(".readout")).to_contain_text("320")

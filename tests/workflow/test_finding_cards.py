@@ -24,3 +24,9 @@ def test_accuracy_is_that_of_the_model_and_operating_point_that_drafted(services
     assert accuracy.auc == output.validation_auc
     assert accuracy.sensitivity == point.findings[output.name].sensitivity
     assert accuracy_by("an earlier model") is None
+
+
+def test_a_broad_finding_is_not_offered_beside_its_kind(services, add_study):
+    scores = {"scarring or fibrosis": 0.8, "scarring": 0.7, "nodule or mass": 0.6, "mass": 0.4}
+    cards = finding_cards(services, add_study(scores=scores))
+    assert [name for name in scores if not cards[name].offered] == ["scarring or fibrosis"]

@@ -57,7 +57,7 @@ function evidence(name) {
   return [
     ["Probability", `${percent(score.probability)}${subject}; ${STANDINGS[standing]} (threshold ${percent(score.threshold)})`],
     ["Accuracy", accuracy ? describeAccuracy(accuracy) : "Not on record: another model version drafted this study."],
-    ["Heat map", "Where the evidence lies, coarsely. It does not outline disease."],
+    ["Heat map", "Roughly where the model looked. Not an outline of disease."],
   ];
 }
 
@@ -95,5 +95,5 @@ export function startFindingCard() {
     mark.addEventListener("focus", () => select(mark.dataset.finding));
   }
   // The images open bare, so that the reader's first look is their own.
-  select(study.findings.find(({ flagged }) => flagged)?.finding, { showHeat: false });
+  select(study.findings.find(({ finding, flagged }) => flagged && cards.get(finding)?.offered)?.finding, { showHeat: false });
 }

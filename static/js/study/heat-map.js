@@ -4,23 +4,21 @@ const SIZE = 384;
 const FAINTEST = 0.3;
 const CONTOUR = 0.65;
 
-/** Bilinear, with each grid value at the centre of its cell. */
-function sample(grid, x, y) {
-  const place = (share, cells) => {
-    const position = Math.min(Math.max(share * cells - 0.5, 0), cells - 1);
-    return [Math.floor(position), Math.ceil(position), position % 1];
-  };
-  const [top, bottom, down] = place(y, grid.length);
-  const [left, right, across] = place(x, grid[0].length);
-  const along = (row) => row[left] + (row[right] - row[left]) * across;
-  return along(grid[top]) + (along(grid[bottom]) - along(grid[top])) * down;
+/** `cells` as SIZE values, on a Catmull-Rom curve through the centre of each cell. */
+function stretch(cells) {
+  const at = (index) => cells[Math.min(Math.max(index, 0), cells.length - 1)];
+  return Array.from({ length: SIZE }, (_, step) => {
+    const position = ((step + 0.5) / SIZE) * cells.length - 0.5;
+    const cell = Math.floor(position);
+    const [a, b, c, d, t] = [at(cell - 1), at(cell), at(cell + 1), at(cell + 2), position - cell];
+    return b + 0.5 * t * (c - a + t * (2 * a - 5 * b + 4 * c - d + t * (3 * (b - c) + d - a)));
+  });
 }
 
-/** A canvas to stretch over the picture. `grid` is rows of values from 0 to 1. */
+/** A canvas to lay over the whole picture. `grid` is rows of values from 0 to 1. */
 export function heatMapOverlay(grid) {
-  const values = Float32Array.from({ length: SIZE * SIZE }, (_, index) =>
-    sample(grid, ((index % SIZE) + 0.5) / SIZE, (Math.floor(index / SIZE) + 0.5) / SIZE),
-  );
+  const columns = grid[0].map((_, x) => stretch(grid.map((row) => row[x])));
+  const values = columns[0].flatMap((_, y) => stretch(columns.map((column) => column[y])));
   const overlay = new ImageData(SIZE, SIZE);
   values.forEach((value, index) => {
     const heat = Math.max(0, (value - FAINTEST) / (1 - FAINTEST));
