@@ -1,4 +1,4 @@
-"""95% intervals by resampling patients."""
+"""95% intervals, mostly by resampling patients."""
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Mapping, Sequence
@@ -9,6 +9,7 @@ import numpy as np
 from app.evaluation.metrics import Values, Weights
 
 SAMPLES = 1000
+_Z = 1.96
 _WEIGHTS_AT_ONCE = 1_000_000
 
 Name = TypeVar("Name")
@@ -34,6 +35,15 @@ def bootstrap(
         for name, values in score(times_drawn[:, patient_of_study]).items():
             samples[name].append(values)
     return {name: np.concatenate(parts) for name, parts in samples.items()}
+
+
+def wilson_interval(successes: float, trials: float) -> Interval | None:
+    """For a share of few cases, where resampling would call "none of four" exactly zero."""
+    if not trials:
+        return None
+    centre = (successes + _Z**2 / 2) / (trials + _Z**2)
+    reach = _Z * (successes * (trials - successes) / trials + _Z**2 / 4) ** 0.5 / (trials + _Z**2)
+    return round(max(0.0, centre - reach), 4), round(centre + reach, 4)
 
 
 def interval(samples: Values, centre: float | None = None) -> Interval | None:

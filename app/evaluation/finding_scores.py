@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from app.evaluation.bootstrap import interval
+from app.evaluation.bootstrap import interval, wilson_interval
 from app.evaluation.cases import Case
 from app.evaluation.disease_types import disease_types, with_ancestors
 from app.evaluation.metrics import Values, Weights, indicators, ratio
@@ -33,7 +33,6 @@ class FindingTable:
         self.names = list(names)
         self._positive, self._negative = (truth == 1).astype(float), (truth == 0).astype(float)
         self._stated = indicators([with_ancestors(graph, case.stated) for case in cases], names)
-        self._found = self._positive * self._stated
         self._rankings = {}
         scored = {name for case in cases for name in case.prediction.probabilities}
         for column, name in enumerate(names):
@@ -63,17 +62,14 @@ class FindingTable:
                 aucs[:, place] = self._rankings[column].auc(weights)
         return _mean_of_defined(aucs)
 
-    def sensitivities(self, weights: Weights) -> Values:
-        return ratio(weights @ self._found, weights @ self._positive)
-
-    def results(self, sampled_aucs: Values, sampled_sensitivities: Values) -> list[FindingResult]:
+    def results(self, sampled_aucs: Values) -> list[FindingResult]:
         """The commonest first."""
         once = np.ones((1, len(self._stated)))
-        count, found = self._positive.sum(axis=0), self._found.sum(axis=0)
+        count, found = self._positive.sum(axis=0), (self._positive * self._stated).sum(axis=0)
         false = (self._negative * self._stated).sum(axis=0)
         specificity = 1 - ratio(false, self._negative.sum(axis=0))
         f1 = ratio(2 * found, count + found + false)
-        aucs, sensitivities = self.aucs(once)[0], self.sensitivities(once)[0]
+        aucs, sensitivities = self.aucs(once)[0], ratio(found, count)
         results = (
             FindingResult(
                 finding=name,
@@ -82,7 +78,7 @@ class FindingTable:
                 auc=aucs[column],
                 auc_interval=interval(sampled_aucs[:, column]),
                 sensitivity=sensitivities[column],
-                sensitivity_interval=interval(sampled_sensitivities[:, column]),
+                sensitivity_interval=wilson_interval(found[column], count[column]),
                 specificity=specificity[column],
                 f1=f1[column],
             )

@@ -18,7 +18,7 @@ from app.evaluation.draft_scores import (
 from app.evaluation.faults import FAULTS
 from app.evaluation.finding_scores import FindingScores
 from app.evaluation.metrics import Values, Weights
-from app.evaluation.results import DataNotes, Evaluation, FindingResult, Subgroup, Subject
+from app.evaluation.results import DataNotes, Evaluation, Subgroup, Subject
 from app.language.graph import KnowledgeGraph
 
 
@@ -29,17 +29,15 @@ def score(
     drafts = DraftScores(graph, cases, [case.stated for case in cases])
     wording = wording_of(cases, predictions)
     findings = FindingScores(graph, cases)
-    tables = {"findings": findings.by_reference, "mesh_findings": findings.by_mesh}
 
     def overall(weights: Weights) -> dict[str, Values]:
         return drafts.scores(weights) | wording.scores(weights) | findings.scores(weights)
 
     def with_tables(weights: Weights) -> dict[str, Values]:
-        scores = overall(weights)
-        for name, table in tables.items():
-            scores[f"{name} auc"] = table.aucs(weights)
-            scores[f"{name} sensitivity"] = table.sensitivities(weights)
-        return scores
+        return overall(weights) | {
+            "by_reference": findings.by_reference.aucs(weights),
+            "by_mesh": findings.by_mesh.aucs(weights),
+        }
 
     estimates = {name: values[0] for name, values in overall(np.ones((1, len(cases)))).items()}
     samples = bootstrap(with_tables, [(case.study.source, case.study.patient) for case in cases])
@@ -47,15 +45,11 @@ def score(
         name: interval(samples[name], value if name in COUNTS_DISTINCT_FINDINGS else None)
         for name, value in estimates.items()
     }
-
-    def results(table: str) -> list[FindingResult]:
-        return tables[table].results(samples[f"{table} auc"], samples[f"{table} sensitivity"])
-
     return Evaluation(
         **subject.model_dump(),
         **(estimates | figures(predictions, wording, drafts).model_dump()),
-        findings=results("findings"),
-        mesh_findings=results("mesh_findings"),
+        findings=findings.by_reference.results(samples["by_reference"]),
+        mesh_findings=findings.by_mesh.results(samples["by_mesh"]),
         graph_version=graph.version,
         cells=drafts.cells,
         intervals={name: bounds for name, bounds in intervals.items() if bounds},

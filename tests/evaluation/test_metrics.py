@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sacrebleu import corpus_bleu
 
-from app.evaluation.bootstrap import bootstrap, interval
+from app.evaluation.bootstrap import bootstrap, interval, wilson_interval
 from app.evaluation.metrics import Agreement, count_cells, dor_is_corrected, label_scores
 from app.evaluation.ranking import Ranking, roc_auc
 from app.evaluation.text_metrics import Wording, bleu4
@@ -117,6 +117,11 @@ def test_rouge_l_weighs_recall_as_the_coco_scorer_does():
     precision, recall = 2 / 3, 2 / 4
     [rouge] = Wording(["a b c d"], ["a x d"]).scores(np.ones((1, 1)))["rouge_l"]
     assert rouge == pytest.approx(2.44 * precision * recall / (recall + 1.44 * precision))
+
+
+def test_none_of_four_is_not_called_exactly_zero():
+    assert wilson_interval(0, 4) == (0, 0.4899)
+    assert wilson_interval(81, 263) == (0.2553, 0.3662)
 
 
 def test_the_interval_follows_the_number_of_patients_not_of_studies():
