@@ -102,7 +102,7 @@ def _check_size(event: evt.Event, most_bytes: int) -> None:
 def _store(event: evt.Event, services: Services) -> int:
     logs.request_id.set(uuid.uuid4().hex)
     caller = event.assoc.requestor
-    upload = Upload(f"{event.request.AffectedSOPInstanceUID}.dcm", event.encoded_dataset())
+    upload = Upload("The file", event.encoded_dataset())
     try:
         receive(services, Actor(f"(PACS {caller.ae_title})", address=caller.address), upload)
         status = SUCCESS

@@ -6,11 +6,11 @@ import io
 import os
 import re
 import shutil
-import tempfile
 import uuid
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import IO
 
 import fsspec
@@ -78,7 +78,9 @@ class ImageStore:
     @contextmanager
     def on_disk(self, keys: Sequence[str]) -> Iterator[list[Path]]:
         """Paths to read these files from, for those too many or too large to hold in memory."""
-        with tempfile.TemporaryDirectory(dir=self._scratch) as copies:
+        with ExitStack() as cleanup:
+            if not self.folder:
+                copies = cleanup.enter_context(TemporaryDirectory(dir=self._scratch))
             paths = []
             for number, key in enumerate(keys):
                 source = self._path(key)

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 from sqlalchemy import select
+from sqlalchemy.exc import OperationalError
 
 from app.errors import ChestscribeError
 from app.storage.database import Database
@@ -46,7 +47,8 @@ def back_up(services: Services, folder: Path) -> Backup:
     except (OSError, sqlite3.Error) as error:
         shutil.rmtree(folder / "images", ignore_errors=True)
         raise ChestscribeError(f"The backup to {folder} failed: {error}.") from error
-    with services.database.write() as session:
+    # A full disk is a good reason for a backup, and must not fail one that is complete.
+    with suppress(OperationalError), services.database.write() as session:
         audit.record(session, COMMAND_LINE, "backup", detail=f"{backup.files} files")
     return backup
 

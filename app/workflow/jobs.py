@@ -63,6 +63,13 @@ def job(lane: Lane, tries: int = 3) -> Callable[[JobFunction], Job]:
     return lambda function: Job(function, lane, tries)
 
 
+def withdraw(session: Session, job_id: str | None) -> None:
+    """For a job whose work another takes over, or nobody wants. A failed one stops counting."""
+    if job_id:
+        unsettled = JobRecord.id == job_id, JobRecord.state != JobState.DONE
+        session.execute(update(JobRecord).where(*unsettled).values(state=JobState.CANCELLED))
+
+
 class Jobs:
     def __init__(self, services: "Services") -> None:
         self._database = services.database

@@ -18,7 +18,7 @@ from app.workflow.actors import Actor
 from app.workflow.destination import Destination
 from app.workflow.errors import ConflictError
 from app.workflow.exports import structured_report
-from app.workflow.jobs import Progress, job
+from app.workflow.jobs import Progress, job, withdraw
 from app.workflow.services import Services
 from app.workflow.studies import require_study
 
@@ -79,12 +79,7 @@ def send_again(services: Services, actor: Actor, study_id: str) -> None:
 
 def _queue(services: Services, session: Session, study: Study) -> Delivery:
     delivery = session.get(Delivery, study.id) or Delivery(study_id=study.id)
-    if delivery.job_id:  # The new job takes over whatever the old one had left.
-        session.execute(
-            update(JobRecord)
-            .where(JobRecord.id == delivery.job_id, JobRecord.state != JobState.DONE)
-            .values(state=JobState.CANCELLED)
-        )
+    withdraw(session, delivery.job_id)
     delivery.job_id = services.jobs.enqueue(session, send_report, study.id)
     session.add(delivery)
     return delivery

@@ -150,4 +150,7 @@ class Heartbeat:
         DBOS.delete_workflows([workflow.workflow_id for workflow in finished])
         with self._database.write() as session:
             old = JobRecord.created_at < utc_now() - _KEEP_DONE_JOBS
-            session.execute(delete(JobRecord).where(JobRecord.state == JobState.DONE, old))
+            # A cancelled analysis is kept, as its page still shows that state.
+            withdrawn = (JobRecord.state == JobState.CANCELLED) & (JobRecord.lane != "analysis")
+            spent = (JobRecord.state == JobState.DONE) | withdrawn
+            session.execute(delete(JobRecord).where(spent, old))

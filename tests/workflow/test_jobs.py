@@ -2,14 +2,16 @@ import os
 import signal
 import subprocess
 import sys
+from datetime import timedelta
 from pathlib import Path
 
 import pytest
 from sqlalchemy import select, update
 
+from app.storage.base import utc_now
 from app.storage.tables.jobs import JobRecord, Worker
 from app.workflow import job_runs
-from app.workflow.worker import working
+from app.workflow.worker import Heartbeat, working
 from tests.servers.process import wait_until
 from tests.workflow import sample_jobs
 from tests.workflow.sample_jobs import runs
@@ -57,7 +59,12 @@ def test_each_way_of_ending(services, submit, tmp_path):
 
     with working(services):
         ended = {job: services.jobs.wait(id_) for job, (id_, _) in submitted.items()}
+        with services.database.write() as session:
+            session.execute(update(JobRecord).values(created_at=utc_now() - timedelta(days=31)))
+        Heartbeat(services).prune()
 
+    kept = {job for job, (id_, _) in submitted.items() if services.jobs.status(id_)}
+    assert kept == {sample_jobs.always_fail, sample_jobs.refuse}
     assert {job: (ended[job].state, runs(submitted[job][1])) for job in expected} == expected
     assert ended[sample_jobs.refuse].error == "The set is empty."
     assert "ValueError" in ended[sample_jobs.always_fail].error

@@ -57,7 +57,7 @@ def open_upload(services: Services, actor: Actor) -> UploadStatus:
     )
     with services.jobs.transaction() as session:
         session.add(bulk)
-        services.jobs.enqueue(session, close_if_abandoned, bulk.id, ABANDONED_AFTER_S)
+        bulk.job_id = services.jobs.enqueue(session, close_if_abandoned, bulk.id, ABANDONED_AFTER_S)
     return UploadStatus(id=bulk.id, done=False, studies=[], skipped=[])
 
 
@@ -121,7 +121,7 @@ def close_if_abandoned(services: Services, upload_id: str, _progress: Progress) 
             return
         remaining_s = ABANDONED_AFTER_S - (utc_now() - bulk.received_at).total_seconds()
         if remaining_s > 0:
-            services.jobs.enqueue(session, close_if_abandoned, bulk.id, remaining_s)
+            bulk.job_id = services.jobs.enqueue(session, close_if_abandoned, bulk.id, remaining_s)
         else:
             wake(services, session, bulk, sort_upload)
 
@@ -135,7 +135,7 @@ def sort_upload(services: Services, upload_id: str, progress: Progress) -> None:
         batch = intake(services).sort(uploads)
         stored = dict(zip(uploads, bulk.files, strict=True))
         skipped = list(batch.skipped)
-        arrivals = []
+        arrivals: list[Arrival] = []
         for study in batch.studies:
             progress(len(arrivals), len(batch.studies))
             arrivals.append(_arrival_of(services, bulk, study, stored, skipped))

@@ -16,7 +16,7 @@ from app.workflow.arrivals import files
 from app.workflow.drafting import draft_study, intake
 from app.workflow.errors import NotFoundError
 from app.workflow.intake import AcceptedStudy, RefusedStudy
-from app.workflow.jobs import Job, Progress, job
+from app.workflow.jobs import Job, Progress, job, withdraw
 from app.workflow.redrafting import add_late_files
 from app.workflow.services import Services
 from app.workflow.studies import find_by_uid
@@ -54,6 +54,7 @@ def wake(
 ) -> None:
     """Hold the arrival's lock. It has one job at a time, so its views cannot make two studies."""
     if not is_in_hand(session, arrival):
+        withdraw(session, arrival.job_id)
         arrival.state = "waiting"
         arrival.job_id = services.jobs.enqueue(session, work, arrival.id, delay_s)
 

@@ -16,6 +16,7 @@ from app.workflow.arrivals import files
 from app.workflow.arrivals.bulk import sort_upload
 from app.workflow.arrivals.drafting import draft_arrival, is_in_hand, wake
 from app.workflow.errors import ConflictError, NotFoundError
+from app.workflow.jobs import withdraw
 from app.workflow.services import Services
 
 _MOST_SHOWN = 50
@@ -67,6 +68,7 @@ def dismiss(services: Services, actor: Actor, arrival_id: str) -> None:
     with services.database.write() as session:
         arrival = _require_refused(session, arrival_id)
         keys = [file.key for file in arrival.files]
+        withdraw(session, arrival.job_id)
         session.delete(arrival)
         audit.record(session, actor, "dismiss_arrival", detail=f"{len(keys)} files")
     files.discard(services, keys)
