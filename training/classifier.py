@@ -1,5 +1,6 @@
-"""The classifier: one backbone pass gives the findings, their heat maps and the picture checks."""
+"""The classifier: one pass gives the findings, their heat maps and the picture checks."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import torch
@@ -28,7 +29,7 @@ class Seen(NamedTuple):
     grid: Tensor
 
 
-class ClassifierNetwork(nn.Module):
+class Member(nn.Module):
     def __init__(self, config: ClassifierConfig, outputs: int, sources: int) -> None:
         super().__init__()
         self.backbone, self.channels = build_backbone(config)
@@ -68,3 +69,26 @@ class ClassifierNetwork(nn.Module):
             age[:, 0],
             grid,
         )
+
+
+class ClassifierNetwork(nn.Module):
+    """The mean of members that are fitted apart. On few studies, several small networks that
+    overfit differently beat one large network of the same cost."""
+
+    def __init__(self, members: Sequence[Member]) -> None:
+        super().__init__()
+        self.members = nn.ModuleList(members)
+
+    def share(self, frozen: Sequence[str]) -> None:
+        """Have all members use the first one's frozen modules, so that the runtime, which merges
+        equal computations, runs them once. They differ only by noise in batch norm statistics."""
+        first, *others = self.members
+        modules = dict(first.named_modules())
+        for path in (f"backbone.net.{name}" for name in frozen):
+            for member in others if path in modules else ():
+                member.set_submodule(path, modules[path])
+
+    def forward(self, pictures: Tensor) -> Seen:
+        *opinions, grids = zip(*(member(pictures) for member in self.members), strict=True)
+        # Members' channels do not correspond, so the first one's features stand for all.
+        return Seen._make([*(torch.stack(own).mean(0) for own in opinions), grids[0]])

@@ -23,11 +23,12 @@ class ClassifierConfig:
     pretrained: bool = True
     frozen: tuple[str, ...] = ("conv_stem", "bn1", "blocks.0", "blocks.1")
     """The backbone's modules that keep their weights. The first ones are the dearest to train."""
-    epochs: PositiveInt = 16
+    members: PositiveInt = 4
+    epochs: PositiveInt = 10
     batch_size: PositiveInt = 24
     learning_rate: float = 1e-3
     weight_decay: float = 0.05
-    first_size: PositiveInt = 160
+    first_size: PositiveInt = 192
     last_size: PositiveInt = 224
     """Crops grow from the first size to the last: small ones are cheap, and regularise."""
     lateral_share: float = 0.6
@@ -77,13 +78,14 @@ FREE_RUNNING = GeneratorConfig(
 PRESETS = {
     "default": Config(),
     "quick": Config(
-        ClassifierConfig(epochs=2, first_size=160, last_size=192, lateral_share=0.3),
+        ClassifierConfig(members=1, epochs=2, first_size=160, last_size=192, lateral_share=0.3),
         GeneratorConfig(rounds=1),
     ),
     "paper": Config(
         ClassifierConfig(
             backbone="torchvision:resnet101",
             frozen=(),
+            members=1,
             epochs=100,
             batch_size=16,
             learning_rate=5e-5,

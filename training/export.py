@@ -114,6 +114,10 @@ def _export(
         )
     assert program is not None
     onnxscript.optimizer.inline(program.model)
+    for node in program.model.graph:
+        # A convolution with no bias is given computed zeros, which keep it from being fused.
+        if node.op_type == "Conv" and (bias := node.inputs[2]) and not bias.is_initializer():
+            node.resize_inputs(2)
     onnxscript.optimizer.remove_unused_nodes(program.model)
     model: onnx.ModelProto = program.model_proto
     # The exporter's notes hold stack traces, with the paths of the machine that trained.

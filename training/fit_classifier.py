@@ -1,4 +1,4 @@
-"""Fits the classifier, and keeps the checkpoint whose plans have the best validation DS."""
+"""Fits a member of the classifier, and keeps the checkpoint whose plans have the best validation DS."""
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -10,7 +10,7 @@ from torch.nn import functional
 
 from app.imaging.preprocess import Picture
 from training.calibration import calibrate
-from training.classifier import ClassifierNetwork, Seen
+from training.classifier import ClassifierNetwork, Member, Seen
 from training.classifier_batches import Batch, Epochs
 from training.config import Config
 from training.corpus import Corpus
@@ -29,8 +29,13 @@ _AGE_WEIGHT = 1.5
 _SELECTED_FROM = 0.7
 
 
-def fit_classifier(
-    network: ClassifierNetwork,
+def member_seed(config: Config, number: int) -> int:
+    return 1000 * config.seed + number
+
+
+def fit_member(
+    number: int,
+    network: Member,
     corpus: Corpus,
     others: Sequence[Picture],
     config: Config,
@@ -52,15 +57,17 @@ def fit_classifier(
                 )
             yield _loss(seen, batch, weights)
 
-    def validate(model: ClassifierNetwork) -> dict[str, float]:
+    def validate(model: Member) -> dict[str, float]:
         cases = corpus.reported("val")
-        readings = read_cases(model, corpus, cases, settings.feature_grid, cluster)
+        readings = read_cases(
+            ClassifierNetwork([model]), corpus, cases, settings.feature_grid, cluster
+        )
         validation = Validation(corpus, calibrate(corpus, readings), readings)
         figures = validation.scores(validation.best_point())
         return {"score": figures["ds_table1"], **validation.aucs(), **figures}
 
     job = Job(
-        name="classifier",
+        name=f"classifier member {number + 1}",
         rounds=settings.epochs,
         steps_per_round=epochs.steps,
         learning_rate=settings.learning_rate,
@@ -70,7 +77,7 @@ def fit_classifier(
         first_validated_round=int(settings.epochs * _SELECTED_FROM),
     )
     network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
-    return fit(network, job, folder, config.seed, cluster)
+    return fit(network, job, folder, member_seed(config, number), cluster)
 
 
 def _loss(seen: Seen, batch: Batch, weights: Tensor) -> Tensor:

@@ -1,6 +1,7 @@
 """Random versions of training pictures, labelled with what was done to them."""
 
 from dataclasses import dataclass
+from io import BytesIO
 
 import numpy as np
 import torch
@@ -10,6 +11,8 @@ from torch import Tensor
 from app.imaging.preprocess import PICTURE_SIZE, Picture, normalise, squash
 
 _MIRRORED_SHARE = 0.25
+_COMPRESSED_SHARE = 0.25
+_MOST_NOISE = 3.0  # Grey levels.
 
 
 @dataclass(frozen=True)
@@ -33,13 +36,26 @@ def vary(picture: Picture, rng: np.random.Generator, *, upset: bool) -> Varied:
         image = image.filter(
             ImageFilter.UnsharpMask(rng.uniform(1, 8), int(rng.integers(20, 90)), 0)
         )
-    picture = np.asarray(image)
+    picture = _with_other_grain(image, rng)
     mirrored = bool(rng.random() < _MIRRORED_SHARE)
     turns, negative = (
         divmod(int(rng.choice([1, 1, 1, 2, 3, 4, 4, 5, 6, 7, 2, 6])), 2) if upset else (0, 0)
     )
     picture = np.rot90(picture[:, ::-1] if mirrored else picture, -turns)
     return Varied(255 - picture if negative else picture, mirrored, turns, bool(negative))
+
+
+def _with_other_grain(image: Image.Image, rng: np.random.Generator) -> Picture:
+    """Noise and compression, or the network would read the grain of its training files."""
+    noise = rng.standard_normal((PICTURE_SIZE, PICTURE_SIZE), np.float32) * rng.uniform(
+        0, _MOST_NOISE
+    )
+    grainy: Picture = np.rint(np.asarray(image) + noise).clip(0, 255).astype(np.uint8)
+    if rng.random() > _COMPRESSED_SHARE:
+        return grainy
+    file = BytesIO()
+    Image.fromarray(grainy).save(file, "JPEG", quality=int(rng.integers(70, 98)))
+    return np.asarray(Image.open(file))
 
 
 def crops(pictures: list[Picture], size: int, device: torch.device) -> Tensor:

@@ -30,13 +30,14 @@ def training_fingerprints(corpus: Corpus) -> set[str]:
 
 
 def publish(bundle: Bundle, dataset: Dataset, split: str, folder: Path) -> Evaluation:
-    evaluation = evaluate_pipeline(Pipeline(bundle, "auto"), dataset, split).evaluation
-    manifest: Manifest = bundle.manifest.model_copy(
-        update={"evaluation": evaluation.model_dump(mode="json")}
-    )
-    # The manifest goes last: until then, the hashes of an older one refuse the mixed bundle.
-    for name, content in (
-        bundle.models | {MANIFEST_FILE: manifest.model_dump_json().encode()}
-    ).items():
-        (folder / name).write_bytes(content)
+    for name, model in bundle.models.items():
+        (folder / name).write_bytes(model)
+    _write_manifest(bundle.manifest, folder)
+    evaluation = evaluate_pipeline(Pipeline.load(folder), dataset, split).evaluation
+    recorded = {"evaluation": evaluation.model_dump(mode="json")}
+    _write_manifest(bundle.manifest.model_copy(update=recorded), folder)
     return evaluation
+
+
+def _write_manifest(manifest: Manifest, folder: Path) -> None:
+    (folder / MANIFEST_FILE).write_bytes(manifest.model_dump_json().encode())

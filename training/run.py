@@ -1,9 +1,8 @@
 """A whole training run: label, fit the classifier, calibrate, fit the generators, export, score."""
 
-import hashlib
 import sys
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from datetime import date
 from pathlib import Path
 from typing import Any
@@ -19,14 +18,15 @@ from app.inference.manifest import Manifest
 from app.language.graph import load_graph
 from app.language.labeler import Labeler
 from training.calibration import calibrate
-from training.classifier import ClassifierNetwork
+from training.checkpoints import checkpoint_folder, key_of
+from training.classifier import ClassifierNetwork, Member
 from training.config import Config
 from training.corpus import Corpus, cache_pictures, choose_findings, count_findings, label_cases
 from training.distributed import Cluster, join_cluster
 from training.examples import findings_of
 from training.export import export_classifier, export_generator
 from training.fine_tuning import load_weights
-from training.fit_classifier import fit_classifier
+from training.fit_classifier import fit_member, member_seed
 from training.not_chest import read_not_chest
 from training.operating_points import DEFAULT_POINT, Validation
 from training.picture_checks import fit_picture_checks
@@ -114,7 +114,7 @@ class _Run:
         hashes = file_hashes(models)
         inherited = self._start.manifest.training_fingerprints if self._start else []
         manifest = Manifest(
-            version=f"{date.today():%Y.%m.%d}-{_key(hashes, outputs, points)[:8]}",
+            version=f"{date.today():%Y.%m.%d}-{key_of(hashes, outputs, points)[:8]}",
             files=hashes,
             graph_digest=corpus.graph.digest,
             preprocessing=PREPROCESSING,
@@ -144,36 +144,39 @@ class _Run:
             names = [output.name for output in self._start.manifest.findings]
         else:
             names = choose_findings(graph, cases, self._config.classifier.least_reports)
-        pictures_key = _key([(file.name, file.stat().st_size) for file in files], PREPROCESSING)
+        pictures_key = key_of([(file.name, file.stat().st_size) for file in files], PREPROCESSING)
         cache = self._checkpoints("pictures", pictures_key) / "pictures.npy"
         if self._cluster.is_leader:
             cache_pictures(files, cache)
         self._cluster.wait()
         texts = [(c.study.split, c.study.report, sorted(c.study.labels or ())) for c in cases]
         corpus = Corpus(graph, cases, np.load(cache, mmap_mode="r"), names)
-        return corpus, _key(pictures_key, texts, names)
+        return corpus, key_of(pictures_key, texts, names)
 
     def _fit_classifier(self) -> tuple[ClassifierNetwork, str]:
         config, corpus, others = self._config, self._corpus, self._others.training
-        origin = self._start and self._start.manifest.version
-        key = _key(
-            self._data_key, config.classifier, config.seed, len(others), origin, self._cluster.size
-        )
-        torch.manual_seed(config.seed)
-        network = ClassifierNetwork(config.classifier, 1 + len(corpus.names), len(self._datasets))
+        members = []
+        for number in range(config.classifier.members):
+            torch.manual_seed(member_seed(config, number))
+            members.append(Member(config.classifier, 1 + len(corpus.names), len(self._datasets)))
+        network = ClassifierNetwork(members)
         if self._start:
+            # The file holds the shared modules once.
+            network.share(config.classifier.frozen)
             load_weights(network, self._start.models[CLASSIFIER_FILE])
+        # Asking for more members keeps those already fitted.
+        each = replace(config.classifier, members=1)
+        origin = self._start and self._start.manifest.version
+        key = key_of(self._data_key, each, config.seed, len(others), origin, self._cluster.size)
         folder = self._checkpoints("classifier", key)
-        self._history["classifier"] = fit_classifier(
-            network, corpus, others, config, folder, self._cluster
-        )
-        return network, key
+        for number, member in enumerate(members):
+            history = fit_member(number, member, corpus, others, config, folder, self._cluster)
+            self._history[f"classifier member {number + 1}"] = history
+        network.share(config.classifier.frozen)
+        return network.eval(), key_of(key, len(members))
 
     def _checkpoints(self, stage: str, *inputs: object) -> Path:
-        """Named after what the stage depends on, so a run never resumes from other settings."""
-        folder = self._request.out / "checkpoints" / f"{stage}-{_key(*inputs)[:12]}"
-        folder.mkdir(parents=True, exist_ok=True)
-        return folder
+        return checkpoint_folder(self._request.out, stage, *inputs)
 
     def _provenance(self) -> dict[str, Any]:
         return {
@@ -197,10 +200,6 @@ def _describe(dataset: Dataset) -> str:
     missing = dataset.missing_images
     note = f"; {len(missing)} images are missing, such as {missing[0]}" if missing else ""
     return f"{dataset.name}: {train} training, {val} validation and {test} test studies{note}"
-
-
-def _key(*inputs: object) -> str:
-    return hashlib.sha256(repr(inputs).encode()).hexdigest()
 
 
 def _say(message: str) -> None:
