@@ -13,7 +13,7 @@ from app.workflow.drafting import Drafted, apply_draft, new_study
 from app.workflow.intake import AcceptedStudy, ChestImage
 from app.workflow.site_graph import current_labeler
 from app.workflow.studies import describe
-from app.workflow.study_images import keep_image
+from app.workflow.study_images import content_digest, keep_image
 from app.workflow.study_views import ModelUsed, Timings
 from tests.dicom_builder import chest_dicom, chest_picture
 
@@ -60,11 +60,15 @@ def store_study(
     )
     study_id = uuid.uuid4().hex
     images = [_image(services, view, elements) for view in views]
+    rows = [keep_image(services, study_id, i, content_digest(i.upload)) for i in images]
+    for row in rows:
+        row.used = True
     drafted = Drafted(
         draft,
         ModelUsed(version=model_version, device="cpu", operating_point="test"),
         Timings(decode=0, classify=0, generate=0, total=0),
-        [keep_image(services, study_id, image, used=True) for image in images],
+        rows,
+        study_id,
         list(warnings),
     )
     accepted = AcceptedStudy(images[0], images[1] if lateral else None, (), (), (), 0, 0)

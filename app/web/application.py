@@ -31,6 +31,7 @@ def create_app(services: Services) -> FastAPI:
         docs_url=None,  # These load from a CDN. `api.docs` serves them from this machine.
         redoc_url=None,
         openapi_url=None,
+        openapi_tags=[{"name": "studies"}, {"name": "reports"}, {"name": "images"}],
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.services = services

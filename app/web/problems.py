@@ -9,6 +9,7 @@ from urllib.parse import quote
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import RedirectResponse
+from fastapi.routing import iter_route_contexts
 from pydantic import BaseModel, Field
 from sqlalchemy import exc as database_errors
 from starlette.exceptions import HTTPException
@@ -25,6 +26,8 @@ PROBLEM_TYPE = "application/problem+json"
 _FOR_PROGRAMS = ("/api/", "/dicom-web/", "/healthz", "/metrics", "/openapi.json")
 _RETRY_SECONDS = 5
 _MOST_FAULTS_NAMED = 5
+# Python renamed these two in 3.13.
+_PLAIN_CODES = {413: "request_too_large", 422: "invalid_request"}
 _STATUSES: dict[type[Exception], int] = {
     errors.NotSignedInError: 401,
     errors.ForbiddenError: 403,
@@ -65,7 +68,7 @@ def problem_response(
     detail = detail.encode(errors="replace").decode()
     response: Response
     if not _wants_page(request):
-        code = code or title.lower().replace(" ", "_")
+        code = code or _PLAIN_CODES.get(status) or HTTPStatus(status).name.lower()
         problem = Problem(title=title, status=status, detail=detail, code=code)
         response = Response(problem.model_dump_json(), status, media_type=PROBLEM_TYPE)
         if status == 401:
@@ -90,6 +93,14 @@ def _wants_page(request: Request) -> bool:
     return not for_programs and "json" not in request.headers.get("accept", "")
 
 
+def _methods_at(request: Request) -> str:
+    """The router names only those of the first route at this path."""
+    routes = list(iter_route_contexts(request.app.routes))
+    path = next(route.path for route in routes if route.path_regex.match(request.scope["path"]))
+    here = (route for route in routes if route.path == path)
+    return ", ".join(sorted({method for route in here for method in route.methods or ["GET"]}))
+
+
 def handle_errors(app: FastAPI) -> None:
     @app.exception_handler(ChestscribeError)
     async def explained(request: Request, error: ChestscribeError) -> Response:
@@ -100,7 +111,8 @@ def handle_errors(app: FastAPI) -> None:
 
     @app.exception_handler(HTTPException)
     async def refused(request: Request, error: HTTPException) -> Response:
-        return problem_response(request, error.status_code, error.detail, headers=error.headers)
+        headers = {"Allow": _methods_at(request)} if error.status_code == 405 else error.headers
+        return problem_response(request, error.status_code, error.detail, headers=headers)
 
     @app.exception_handler(RequestValidationError)
     async def invalid(request: Request, error: RequestValidationError) -> Response:

@@ -11,7 +11,7 @@ from sqlalchemy import select
 from sqlalchemy.exc import IntegrityError
 from sqlalchemy.orm import Session
 
-from app.imaging.codes import Refusal
+from app.imaging.codes import Refusal, WarningCode
 from app.imaging.uploads import Upload, check_request
 from app.inference.results import Draft
 from app.language.labeler import Labeler
@@ -27,8 +27,11 @@ from app.workflow.services import Services
 from app.workflow.site_graph import current_labeler
 from app.workflow.studies import describe
 from app.workflow.study_images import content_digest, keep_image
-from app.workflow.study_views import ModelUsed, StudyDetail, Timings
+from app.workflow.study_views import ModelUsed, StudyDetail, StudyWarning, Timings
 from app.workflow.unfinished import storing_files
+
+Digests = dict[Upload, str]
+_FILES_AT_ONCE = 2
 
 
 @dataclass(frozen=True)
@@ -39,6 +42,7 @@ class Drafted:
     model: ModelUsed
     timings: Timings
     images: list[StudyImage]
+    fingerprint: str
     warnings: list[dict[str, str]]
 
 
@@ -76,13 +80,14 @@ def draft_study(
 ) -> StudyDetail:
     """Returns once everything is durable. The same files give the study that they gave before."""
     labeler = current_labeler(services)
-    fingerprint = fingerprint_of(accepted)
+    digests = digests_of(accepted)
+    fingerprint = fingerprint_of(accepted, digests)
     if known := _known_study(services, actor, fingerprint, labeler):
-        return known
+        return _with_warnings_of(accepted, known)
     study_id = uuid.uuid4().hex
     try:
         with storing_files(services, study_id):
-            drafted = run_models(services, study_id, accepted)
+            drafted = run_models(services, study_id, accepted, digests)
             with services.database.write() as session:
                 study = new_study(study_id, accepted, source)
                 apply_draft(session, study, drafted, labeler)
@@ -91,26 +96,41 @@ def draft_study(
                 return describe(session, study, labeler)
     except IntegrityError:  # The same files were sent twice at once, and the others were first.
         if known := _known_study(services, actor, fingerprint, labeler):
-            return known
+            return _with_warnings_of(accepted, known)
         raise
 
 
-def fingerprint_of(accepted: AcceptedStudy) -> str:
+def digests_of(accepted: AcceptedStudy) -> Digests:
+    uploads = [image.upload for image in (*accepted.images, *accepted.spares)]
+    with ThreadPoolExecutor(_FILES_AT_ONCE) as threads:
+        return dict(zip(uploads, threads.map(content_digest, uploads), strict=True))
+
+
+def fingerprint_of(accepted: AcceptedStudy, digests: Digests) -> str:
     """Of the files' contents. UIDs would not do, as different files can share one."""
-    digests = sorted(content_digest(image.upload) for image in accepted.images)
-    return hashlib.sha256("".join(digests).encode()).hexdigest()
+    chosen = sorted(digests[image.upload] for image in accepted.images)
+    return hashlib.sha256("".join(chosen).encode()).hexdigest()
 
 
-def run_models(services: Services, study_id: str, accepted: AcceptedStudy) -> Drafted:
+def run_models(
+    services: Services, study_id: str, accepted: AcceptedStudy, digests: Digests
+) -> Drafted:
     started = time.perf_counter()
     pipeline = services.pipeline
     point = current_operating_point(services)
     if point is None or point not in [known.name for known in pipeline.manifest.operating_points]:
         point = pipeline.manifest.default_operating_point
     lateral = accepted.lateral.inspection if accepted.lateral else None
-    draft = pipeline.draft(accepted.frontal.inspection, lateral, point)
-    images = [keep_image(services, study_id, image, used=True) for image in accepted.images]
-    images += [keep_image(services, study_id, image, used=False) for image in accepted.spares]
+    # The disk syncs while the generator writes.
+    with ThreadPoolExecutor(_FILES_AT_ONCE) as threads:
+        kept = threads.map(
+            lambda image: keep_image(services, study_id, image, digests[image.upload]),
+            (*accepted.images, *accepted.spares),
+        )
+        draft = pipeline.draft(accepted.frontal.inspection, lateral, point)
+        images = list(kept)
+    for image in images[: len(accepted.images)]:
+        image.used = True
     since_ms = (time.perf_counter() - started) * 1000
     return Drafted(
         draft,
@@ -122,6 +142,7 @@ def run_models(services: Services, study_id: str, accepted: AcceptedStudy) -> Dr
             total=round(accepted.decode_ms + accepted.classify_ms + since_ms, 1),
         ),
         images,
+        fingerprint_of(accepted, digests),
         [asdict(warning) for warning in accepted.warnings],
     )
 
@@ -209,3 +230,10 @@ def _known_study(
             audit.record(session, actor, "view", study.id, "sent again")
             return describe(session, study, labeler)
     return None
+
+
+def _with_warnings_of(accepted: AcceptedStudy, known: StudyDetail) -> StudyDetail:
+    """The pictures are the same, but this sender is still told what was amiss with its request."""
+    of_request = (WarningCode.VIEW_DISAGREES, WarningCode.FILE_SKIPPED)
+    own = [StudyWarning.model_validate(w) for w in accepted.warnings if w.code in of_request]
+    return known.model_copy(update={"warnings": list(dict.fromkeys([*known.warnings, *own]))})

@@ -16,7 +16,7 @@ from app.workflow.actors import Actor
 from app.workflow.drafting import (
     Drafted,
     apply_draft,
-    fingerprint_of,
+    digests_of,
     intake,
     place_image,
     run_models,
@@ -81,7 +81,6 @@ def add_late_files(
             had = list(require_study(session, study_id).images)
         stored = [stored_upload(services, image) for image in had]
         accepted = intake(services).one_study([*stored, *_without_copies(uploads, had)])
-        fingerprint = fingerprint_of(accepted)
         with _drafted_again(services, study_id, accepted) as (session, study, drafted):
             if len(study.images) != len(had):
                 continue  # Another late file got in first, and this draft has not seen it.
@@ -96,8 +95,8 @@ def add_late_files(
                 if LATE_IMAGE not in study.warnings:
                     study.warnings = [*study.warnings, LATE_IMAGE]
                 audit.record(session, actor, "add_images", study.id)
-            if session.get(Fingerprint, fingerprint) is None:
-                session.add(Fingerprint(digest=fingerprint, study_id=study.id))
+            if session.get(Fingerprint, drafted.fingerprint) is None:
+                session.add(Fingerprint(digest=drafted.fingerprint, study_id=study.id))
             return describe(session, study, labeler)
 
 
@@ -107,7 +106,7 @@ def _drafted_again(
 ) -> Iterator[tuple[Session, Study, Drafted]]:
     """The study is locked only after the models have run, and may have changed meanwhile."""
     with storing_files(services, study_id):
-        drafted = run_models(services, study_id, accepted)
+        drafted = run_models(services, study_id, accepted, digests_of(accepted))
         with services.database.write() as session:
             yield session, require_study(session, study_id, lock=True), drafted
 

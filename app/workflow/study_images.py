@@ -5,6 +5,7 @@ import io
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 import numpy as np
 from PIL import Image
@@ -15,7 +16,7 @@ from sqlalchemy.orm import Session
 from app.imaging.header import Header
 from app.imaging.pictures import Correction, ViewerImage
 from app.imaging.uploads import Upload
-from app.storage.image_store import content_key, study_folder
+from app.storage.image_store import study_folder
 from app.storage.tables.studies import StudyImage
 from app.workflow import audit
 from app.workflow.actors import Actor
@@ -31,18 +32,20 @@ _HEADER = TypeAdapter(Header)
 
 
 def content_digest(upload: Upload) -> str:
+    if isinstance(upload.source, Path):
+        with upload.source.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
     return hashlib.sha256(upload.read()).hexdigest()
 
 
-def keep_image(services: Services, study_id: str, image: ChestImage, *, used: bool) -> StudyImage:
+def keep_image(services: Services, study_id: str, image: ChestImage, digest: str) -> StudyImage:
     """Store the file durably, and return the row that may then point to it."""
-    data = image.upload.read()
-    key = content_key(study_folder(study_id), data)
-    services.images.put(key, data)
+    key = f"{study_folder(study_id)}/{digest}"
+    services.images.put(key, image.upload.read())
     return StudyImage(
         view=image.view,
         view_forced=image.upload.forced_view is not None,
-        used=used,
+        used=False,
         file_name=image.upload.name,
         key=key,
         header=_HEADER.dump_python(image.header, mode="json"),

@@ -13,7 +13,9 @@ router = APIRouter(tags=["reports"])
 
 
 class AtRevision(BaseModel):
-    revision: int = Field(description="The one that you last read. Any other is answered 409.")
+    revision: int = Field(
+        strict=True, description="The one that you last read. Any other is answered 409."
+    )
 
 
 class Edit(ReportInput, AtRevision):
@@ -21,7 +23,7 @@ class Edit(ReportInput, AtRevision):
 
 
 class NewAddendum(BaseModel):
-    text: ReportText
+    text: ReportText = Field(min_length=1)
 
 
 class ChosenViews(AtRevision):

@@ -82,4 +82,6 @@ def test_a_real_pair_in_the_wrong_fields_is_put_right(api):
     api_files = {f.name: f.read_bytes() for f in files}
     frontal, lateral = (image["file_name"] for image in study["images"])
     swapped = {"frontal": (lateral, api_files[lateral]), "lateral": (frontal, api_files[frontal])}
-    assert api.post("/api/generate", files=swapped).json()["id"] == study["id"]
+    again = api.post("/api/generate", files=swapped).json()
+    assert again["id"] == study["id"]
+    assert "view_disagrees" in [warning["code"] for warning in again["warnings"]]

@@ -83,3 +83,7 @@ def test_the_api_docs_need_no_other_host(client):
     assets = re.findall(r'(?:src|href)="(?!data:)([^"]+)"', client.get("/docs").text)
     assert len(assets) == 3
     assert all(url.startswith("/") and client.get(url).status_code == 200 for url in assets)
+
+
+def test_a_wrong_method_is_told_the_right_ones(api):
+    assert api.patch("/api/studies/1").headers["Allow"] == "DELETE, GET"
