@@ -81,7 +81,7 @@ def cautions(data: DataNotes) -> list[str]:
         "Studies left out for want of a frontal image or a report": data.skipped,
         "Studies that got no draft, scored as naming no finding": data.without_draft,
     }
-    lines = [f"{title} ({len(names)}): {_some(names)}" for title, names in lists.items() if names]
+    lines = [f"{title} ({len(names)}){_some(names)}" for title, names in lists.items() if names]
     if data.unmatched_predictions:
         lines.append(f"Predictions for no study of this split: {data.unmatched_predictions}")
     if data.outside_drawn_split:
@@ -93,5 +93,7 @@ def cautions(data: DataNotes) -> list[str]:
 
 
 def _some(names: Sequence[str]) -> str:
+    if not any(names):
+        return ""
     rest = len(names) - _NAMED
-    return ", ".join(names[:_NAMED]) + (f" and {rest} more" if rest > 0 else "")
+    return ": " + ", ".join(names[:_NAMED]) + (f" and {rest} more" if rest > 0 else "")

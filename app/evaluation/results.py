@@ -1,7 +1,7 @@
-"""What an evaluation reports. It holds figures and ids only, so a bundle may record it."""
+"""What an evaluation reports. It holds no report text."""
 
 import math
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator
 
@@ -124,3 +124,11 @@ class Evaluation(Headline):
     roc: list[tuple[float, float]]
     calibration: list[tuple[float, float, int]]
     data: DataNotes
+
+    def for_bundle(self) -> dict[str, Any]:
+        """A bundle travels, and ids may be accession numbers, so it keeps only their counts."""
+        record = self.model_dump(mode="json")
+        for name, names in record["data"].items():
+            if isinstance(names, list):
+                record["data"][name] = [""] * len(names)
+        return record

@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 from app.cli import main
 from app.evaluation.glossary import show
 from app.workflow import reports
+from tests.dicom_builder import chest_dicom
 from tests.held_out_builder import PREDICTIONS, REPORTS, write_held_out_set
 from tests.shared_data import SHARED_DATA, needs_shared
 
@@ -76,13 +77,21 @@ def test_an_admin_scores_the_model_and_sets_another_system_beside_it(
     check_accessibility(page)
 
 
-def test_a_waiting_run_can_be_cancelled(page, tmp_path):
-    register(page, write_held_out_set(tmp_path / "set"))
+def test_uploads_go_on_during_a_run_which_can_be_cancelled(page, running_jobs, api_as, tmp_path):
+    many = [(number, "wrong.png", "Normal.", "test") for number in range(5000)]
+    folder = write_held_out_set(tmp_path / "set", many)
+    register(page, folder)
     page.get_by_role("button", name="Start run").click()
-    expect(page.locator("[data-count]")).to_have_text("Queued")
+    expect(page.locator("[data-count]")).to_contain_text("of 5005 studies")
+    upload = api_as("service").post("/api/generate", files={"frontal": chest_dicom()})
+    assert upload.status_code == 200
     page.get_by_role("button", name="Cancel").click()
     expect(page.locator("#manage")).to_contain_text("Cancelled")
-    expect(page.locator("[data-run]")).to_have_count(0)
+
+    # The lane is free again, and a set that has gone fails its run with the reason.
+    (folder / "studies.csv").unlink()
+    page.get_by_role("button", name="Start run").click()
+    expect(page.get_by_role("alert")).to_contain_text("set holds no data set")
 
 
 def test_an_admin_moves_the_operating_point(page, pipeline, check_accessibility):

@@ -8,6 +8,7 @@ from app.evaluation.cases import Prediction, cases_csv
 from app.evaluation.datasets import DatasetError, fingerprints, load_dataset
 from app.evaluation.glossary import cautions
 from app.evaluation.predictions import parse_predictions, read_predictions
+from app.evaluation.results import Evaluation
 from app.evaluation.runs import evaluate_pipeline, evaluate_predictions
 from app.imaging.reading import read_picture
 from tests.held_out_builder import PREDICTIONS, REPORTS, write_held_out_set
@@ -30,7 +31,7 @@ def test_the_served_pipelines_own_drafts_are_scored(pipeline, dataset):
     )
     assert (sum(run.evaluation.routes.values()), steps[0], steps[-1]) == (5, (0, 5), (5, 5))
     assert run.evaluation.bundle_version == pipeline.manifest.version
-    assert "enlarged" not in run.evaluation.model_dump_json().replace("enlarged pulmonary", "")
+    assert "The heart" not in run.evaluation.model_dump_json()
 
     rescored = evaluate_predictions("csv", parse_predictions(cases_csv(run.cases), "csv"), dataset)
     assert (rescored.evaluation.ds, rescored.evaluation.bleu4) == (
@@ -50,6 +51,9 @@ def test_missing_damaged_and_refused_images_are_named(pipeline, tmp_path):
     assert (data.missing_images, data.skipped) == (["gone.png"], ["gone", "cut"])
     assert "cut.png" in data.unreadable_images[0]
     assert (data.without_draft, evaluation.studies) == (["noise"], 6)
+    recorded = Evaluation.model_validate(evaluation.for_bundle())
+    assert "Missing images (1)" in cautions(recorded.data)
+    assert ".png" not in recorded.model_dump_json()
 
 
 def test_a_picture_that_the_bundle_was_trained_on_is_reported(pipeline, dataset):
