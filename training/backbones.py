@@ -70,8 +70,14 @@ def build_backbone(config: ClassifierConfig) -> tuple[nn.Module, int]:
             f'The backbone "{config.backbone}" cannot be loaded: {error}. Name a timm model, '
             "torchvision:NAME, or a folder that holds config.json and model.safetensors."
         ) from error
-    frozen = tuple(f"net.{module}." for module in config.frozen)
-    for parameter_name, parameter in backbone.named_parameters():
-        parameter.requires_grad_(not parameter_name.startswith(frozen))
+    for module in frozen_modules(backbone, config).values():
+        module.requires_grad_(False)
     speed_up_depthwise(backbone)
     return backbone, channels
+
+
+def frozen_modules(backbone: nn.Module, config: ClassifierConfig) -> dict[str, nn.Module]:
+    modules = dict(backbone.named_modules())
+    if unknown := [name for name in config.frozen if f"net.{name}" not in modules]:
+        raise BackboneError(f"{config.backbone} has no module {unknown}. Change classifier.frozen.")
+    return {f"net.{name}": modules[f"net.{name}"] for name in config.frozen}

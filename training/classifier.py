@@ -1,13 +1,13 @@
 """The classifier: one pass gives the findings, their heat maps and the picture checks."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import torch
 from torch import Tensor, nn
 
 from app.inference.classifier import KINDS
-from training.backbones import build_backbone
+from training.backbones import build_backbone, frozen_modules
 from training.config import ClassifierConfig
 
 _HIDDEN = 128
@@ -32,6 +32,7 @@ class Seen(NamedTuple):
 class Member(nn.Module):
     def __init__(self, config: ClassifierConfig, outputs: int, sources: int) -> None:
         super().__init__()
+        self.config = config
         self.backbone, self.channels = build_backbone(config)
         self.dropout = nn.Dropout2d(0.2)
         self.evidence = nn.Conv2d(self.channels, outputs, 1)
@@ -47,7 +48,17 @@ class Member(nn.Module):
             self.attention.weight.mul_(0.1)
             self.evidence.bias[1:] = _PRIOR_LOGIT  # type: ignore[index]
 
+    def train(self, mode: bool = True) -> Self:
+        super().train(mode)
+        # Their batch norms keep their statistics too, so that all members can share them.
+        for module in frozen_modules(self.backbone, self.config).values():
+            module.eval()
+        return self
+
     def forward(self, pictures: Tensor, sources: Tensor | None = None) -> Seen:
+        if not self.training:
+            # As the last training crops were resampled.
+            pictures = nn.functional.interpolate(pictures, self.config.last_size, mode="bilinear")
         grid = self.backbone(pictures).float()
         with torch.autocast(pictures.device.type, enabled=False):
             thinned = self.dropout(grid)
@@ -78,15 +89,10 @@ class ClassifierNetwork(nn.Module):
     def __init__(self, members: Sequence[Member]) -> None:
         super().__init__()
         self.members = nn.ModuleList(members)
-
-    def share(self, frozen: Sequence[str]) -> None:
-        """Have all members use the first one's frozen modules, so that the runtime, which merges
-        equal computations, runs them once. They differ only by noise in batch norm statistics."""
-        first, *others = self.members
-        modules = dict(first.named_modules())
-        for path in (f"backbone.net.{name}" for name in frozen):
-            for member in others if path in modules else ():
-                member.set_submodule(path, modules[path])
+        # With one copy of the frozen modules, the runtime merges their runs into one.
+        for path, module in frozen_modules(members[0].backbone, members[0].config).items():
+            for member in members[1:]:
+                member.backbone.set_submodule(path, module)
 
     def forward(self, pictures: Tensor) -> Seen:
         *opinions, grids = zip(*(member(pictures) for member in self.members), strict=True)

@@ -161,8 +161,6 @@ class _Run:
             members.append(Member(config.classifier, 1 + len(corpus.names), len(self._datasets)))
         network = ClassifierNetwork(members)
         if self._start:
-            # The file holds the shared modules once.
-            network.share(config.classifier.frozen)
             load_weights(network, self._start.models[CLASSIFIER_FILE])
         # Asking for more members keeps those already fitted.
         each = replace(config.classifier, members=1)
@@ -172,7 +170,6 @@ class _Run:
         for number, member in enumerate(members):
             history = fit_member(number, member, corpus, others, config, folder, self._cluster)
             self._history[f"classifier member {number + 1}"] = history
-        network.share(config.classifier.frozen)
         return network.eval(), key_of(key, len(members))
 
     def _checkpoints(self, stage: str, *inputs: object) -> Path:
