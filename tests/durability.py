@@ -136,8 +136,9 @@ def run(
 
 def _all_drafted(services: Services) -> bool:
     with services.database.read() as session:
-        assert not session.scalars(select(Arrival.reason).filter_by(state="refused")).all()
-        assert not session.scalars(select(JobRecord.error).filter_by(state="failed")).all()
+        refused = session.scalars(select(Arrival.reason).filter_by(state="refused")).all()
+        failed = session.scalars(select(JobRecord.error).filter_by(state="failed")).all()
+        assert not (refused or failed), (refused, failed)
         return session.scalar(select(Arrival.id).limit(1)) is None
 
 

@@ -100,7 +100,9 @@ class ImageStore:
     def keys(self, folder: str | None = None) -> list[str]:
         path = self._path(folder) if folder else self._root
         with _explained():
-            found = [name.removeprefix(f"{self._root}/") for name in self._files.find(path)]
+            names = self._files.find(path)
+        # Some S3 servers list an emptied folder itself, as if it were a file.
+        found = [name.removeprefix(f"{self._root}/") for name in names if name != path]
         return sorted(filter(_KEY.fullmatch, found))  # not the writes still under way
 
     def delete(self, key_or_folder: str) -> None:

@@ -43,6 +43,9 @@ def test_files_are_kept_listed_and_deleted(store):
     store.delete(first)
     store.delete(first)
     assert store.keys(folder) == [second]
+    store.delete(second)
+    assert store.keys(folder) == []
+    store.put(second, b"second")
     store.delete(folder)
     assert (store.exists(second), store.exists(neighbour)) == (False, True)
     with pytest.raises(MissingFileError):

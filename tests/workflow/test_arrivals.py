@@ -115,20 +115,21 @@ def test_a_late_lateral_leaves_edits_alone(services, users):
     assert "late_image" in [warning.code for warning in study.warnings]
 
 
-def test_a_file_that_arrives_during_drafting_joins_the_same_study(services, monkeypatch):
-    draft_study = drafting.draft_study
+@pytest.mark.parametrize("resent", [False, True])
+def test_a_file_that_arrives_during_drafting_joins_the_same_study(services, monkeypatch, resent):
+    draft_study, first = drafting.draft_study, chest_dicom()
 
     def interrupted(*arguments):
-        send(services, chest_dicom(chest_picture(360, 330)))
+        send(services, first if resent else chest_dicom(chest_picture(360, 330)))
         return draft_study(*arguments)
 
     monkeypatch.setattr(drafting, "draft_study", interrupted)
-    send(services, chest_dicom())
+    send(services, first)
     fall_quiet(services)
     fall_quiet(services)
 
     [study] = drafted(services)
-    assert len(study.images) + len(study.spare_images) == 2
+    assert len(study.images) + len(study.spare_images) == (1 if resent else 2)
     assert arrivals.open_arrivals(services) == []
 
 

@@ -23,6 +23,7 @@ def test_many_studies_become_many_drafts_and_a_bad_one_stops_none(services, api_
     for files in ({"disc.zip": disc, "c/export.png": exported()}, loose, loose):
         assert add(client, url, files).status_code == 204
 
+    assert add(client, url, {}).status_code == 422
     assert client.post(f"{url}/finish").json()["done"] is False
     run_queued_jobs(services)
     assert [study["state"] for study in client.get(url).json()["studies"]] == ["waiting"] * 4

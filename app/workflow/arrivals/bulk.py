@@ -8,7 +8,7 @@ from pydantic import BaseModel
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from app.imaging.codes import Refusal
+from app.imaging.codes import Refusal, RefusalCode
 from app.imaging.uploads import Upload, check_request
 from app.storage.base import utc_now
 from app.storage.tables.arrivals import Arrival, ArrivedFile
@@ -62,6 +62,8 @@ def open_upload(services: Services, actor: Actor) -> UploadStatus:
 
 
 def add_files(services: Services, actor: Actor, upload_id: str, uploads: Sequence[Upload]) -> None:
+    if not uploads:
+        raise Refusal(RefusalCode.NO_FILES, "No file was sent. Send each in the field `files`.")
     require_room(services)
     check_request(uploads, services.settings.limits)
     with services.database.read() as session:

@@ -94,7 +94,8 @@ def _conclude(
         if arrival is None or arrival.state != "waiting":
             return
         arrival.files = [file for file in arrival.files if file.key not in spent]
-        if outcomes is None or arrival.received_at != seen.received_at:
+        # A file that was only sent again has added nothing to draft.
+        if outcomes is None or (arrival.received_at != seen.received_at and arrival.files):
             delay_s = _quiet_left_s(services, arrival)
             arrival.job_id = services.jobs.enqueue(session, draft_arrival, arrival.id, delay_s)
             return
