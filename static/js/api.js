@@ -26,7 +26,7 @@ export function setCsrfToken(token) {
  * Send a request and return the Response, or throw an ApiError.
  * `json` or `body` makes it a POST. A `background` request does not count as the user's activity.
  */
-export async function request(url, { method, json, body, background, signal, keepalive } = {}) {
+export async function request(url, { method, json, body, background, signal } = {}) {
   // Asking for JSON gets a refusal as a problem document, also from the route of a page.
   const headers = { Accept: "application/json, */*", "X-CSRF-Token": csrfToken() };
   if (background) headers["X-Background"] = "1";
@@ -37,7 +37,7 @@ export async function request(url, { method, json, body, background, signal, kee
   method ??= body === undefined ? "GET" : "POST";
   let response;
   try {
-    response = await fetch(url, { method, headers, body, signal, keepalive });
+    response = await fetch(url, { method, headers, body, signal });
   } catch (error) {
     throw error.name === "AbortError" ? error : new ApiError(0, UNREACHABLE);
   }
