@@ -8,6 +8,7 @@ import statistics
 import time
 import uuid
 from datetime import timedelta
+from importlib.resources import files
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -16,6 +17,7 @@ import click
 from fastapi.testclient import TestClient
 from sqlalchemy import insert
 
+from app.imaging.uploads import Upload
 from app.settings import Settings
 from app.storage import search_index
 from app.storage.base import utc_now
@@ -24,6 +26,7 @@ from app.storage.tables.studies import Study
 from app.web.application import create_app
 from app.workflow.accounts import add_user
 from app.workflow.actors import COMMAND_LINE, Role
+from app.workflow.drafting import draft_uploads
 from app.workflow.search_terms import identity_terms, text_terms
 from app.workflow.services import Services
 from app.workflow.site_graph import current_labeler
@@ -88,6 +91,7 @@ def fill(services: Services, numbers: range, unsigned_share: float) -> None:
     if not services.database.is_sqlite:
         with services.database.engine.connect() as connection:
             connection.execution_options(isolation_level="AUTOCOMMIT")
+            connection.exec_driver_sql("SELECT setval('studies_number_seq', %s)", (numbers[-1],))
             connection.exec_driver_sql("VACUUM ANALYZE")  # As autovacuum soon would.
 
 
@@ -149,6 +153,9 @@ def main(studies: int, unsigned_share: float, database_url: str | None) -> None:
             for name, query in searches(studies).items():
                 report(f"Worklist: {name}", "POST", "/worklist", data={"order": "urgency"} | query)
             report("Audit log", "GET", "/admin/audit")
+            sample = Upload("chest", (files("data_store") / "data" / "RG1_UNCR.dcm").read_bytes())
+            study = draft_uploads(services, COMMAND_LINE, [sample], "api")
+            report("Study page", "GET", f"/studies/{study.id}")
 
 
 if __name__ == "__main__":

@@ -32,16 +32,15 @@ _HEADER = TypeAdapter(Header)
 
 
 def content_digest(upload: Upload) -> str:
-    if isinstance(upload.source, Path):
-        with upload.source.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
-    return hashlib.sha256(upload.read()).hexdigest()
+    with _streamed(upload) as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def keep_image(services: Services, study_id: str, image: ChestImage, digest: str) -> StudyImage:
     """Store the file durably, and return the row that may then point to it."""
     key = f"{study_folder(study_id)}/{digest}"
-    services.images.put(key, image.upload.read())
+    with _streamed(image.upload) as file:
+        services.images.put(key, file)
     return StudyImage(
         view=image.view,
         view_forced=image.upload.forced_view is not None,
@@ -100,6 +99,11 @@ def _viewing(services: Services, actor: Actor, study_id: str, number: int) -> It
         yield image
     finally:
         slots.release()
+
+
+def _streamed(upload: Upload) -> io.BufferedReader | io.BytesIO:
+    source = upload.source
+    return source.open("rb") if isinstance(source, Path) else io.BytesIO(upload.read())
 
 
 def _rendering_slots(_services: Services) -> threading.Semaphore:
