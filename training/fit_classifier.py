@@ -1,4 +1,4 @@
-"""Fits a member of the classifier, and keeps the checkpoint whose plans have the best validation DS."""
+"""Fits a member of the classifier, and keeps the checkpoint with the best validation DS."""
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path

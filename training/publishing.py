@@ -34,7 +34,7 @@ def publish(bundle: Bundle, dataset: Dataset, split: str, folder: Path) -> Evalu
         (folder / name).write_bytes(model)
     _write_manifest(bundle.manifest, folder)
     evaluation = evaluate_pipeline(Pipeline.load(folder), dataset, split).evaluation
-    recorded = {"evaluation": evaluation.model_dump(mode="json")}
+    recorded = {"evaluation": evaluation.for_bundle()}
     _write_manifest(bundle.manifest.model_copy(update=recorded), folder)
     return evaluation
 

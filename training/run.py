@@ -10,11 +10,11 @@ from typing import Any
 import numpy as np
 import torch
 
-from app.evaluation.datasets import Dataset, load_dataset
+from app.evaluation.datasets import Dataset, DatasetError, load_dataset
 from app.evaluation.results import Evaluation
 from app.imaging.preprocess import PREPROCESSING
 from app.inference.bundle import CLASSIFIER_FILE, GENERATOR_FILES, Bundle
-from app.inference.manifest import Manifest
+from app.inference.manifest import Manifest, Output
 from app.language.graph import load_graph
 from app.language.labeler import Labeler
 from training.calibration import calibrate
@@ -25,13 +25,13 @@ from training.corpus import Corpus, cache_pictures, choose_findings, count_findi
 from training.distributed import Cluster, join_cluster
 from training.examples import findings_of
 from training.export import export_classifier, export_generator
-from training.fine_tuning import load_weights
+from training.fine_tuning import load_weights, with_earlier_evidence
 from training.fit_classifier import fit_member, member_seed
 from training.not_chest import read_not_chest
 from training.operating_points import DEFAULT_POINT, Validation
 from training.picture_checks import fit_picture_checks
 from training.publishing import file_hashes, publish, training_fingerprints
-from training.readings import read_cases
+from training.readings import Reading, read_cases
 from training.writing import ROUTES, Material, Planned, WritingStage
 
 
@@ -80,7 +80,7 @@ class _Run:
         self._say("Calibrating, choosing thresholds and caching features")
         validation_cases = [c for c in corpus.cases if c.study.split == "val" and c.study.frontal]
         readings = read_cases(classifier, corpus, validation_cases, side, cluster)
-        abnormal, *findings = outputs = calibrate(corpus, readings)
+        abnormal, *findings = outputs = self._calibrate(readings)
         validation = Validation(corpus, outputs, readings)
         points = validation.ladder()
         plans = validation.plans(next(point for point in points if point.name == DEFAULT_POINT))
@@ -171,6 +171,17 @@ class _Run:
             history = fit_member(number, member, corpus, others, config, folder, self._cluster)
             self._history[f"classifier member {number + 1}"] = history
         return network.eval(), key_of(key, len(members))
+
+    def _calibrate(self, readings: Sequence[Reading]) -> list[Output]:
+        outputs = calibrate(self._corpus, readings)
+        if self._start:
+            outputs = with_earlier_evidence(outputs, self._start)
+        if self._config.generator.planned and not any(output.assessed for output in outputs[1:]):
+            raise DatasetError(
+                "No finding was detected better than chance on the validation studies, so a draft "
+                "would have nothing to say. Add studies, train longer, or fine-tune with --from."
+            )
+        return outputs
 
     def _checkpoints(self, stage: str, *inputs: object) -> Path:
         return checkpoint_folder(self._request.out, stage, *inputs)

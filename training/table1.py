@@ -23,11 +23,11 @@ from app.inference.results import Route
 from app.language.graph import load_graph
 from app.language.labeler import Labeler
 from app.resources import resource_folder
+from training.checkpoints import checkpoint_folder
 from training.config import FREE_RUNNING, Config, GeneratorConfig, read_config, with_settings
 from training.corpus import Case
 from training.distributed import Cluster, join_cluster
 from training.generator import GeneratorNetwork
-from training.checkpoints import checkpoint_folder
 from training.readings import Reading, ViewReading
 from training.writing import ROUTES, Material, Planned, WritingStage
 

@@ -1,8 +1,8 @@
 """The schema of a bundle's `manifest.json`."""
 
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, model_validator
 
 
 class _Part(BaseModel):
@@ -86,6 +86,17 @@ class Manifest(_Part):
     """The data, the command and the settings that made the bundle."""
     evaluation: dict[str, Any] | None = None
     """The bundle's recorded evaluation, as `app.evaluation` serialises one."""
+
+    @model_validator(mode="after")
+    def _parts_agree(self) -> Self:
+        if self.default_operating_point not in [point.name for point in self.operating_points]:
+            raise ValueError("the default operating point is not among those listed")
+        names = {output.name for output in self.findings}
+        if any(set(point.thresholds) != names for point in self.operating_points):
+            raise ValueError(
+                "it lacks a threshold, or has one for a finding that it does not score"
+            )
+        return self
 
     def operating_point(self, name: str | None = None) -> OperatingPoint:
         """The default stands in for a name that was chosen under another bundle."""

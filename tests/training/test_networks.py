@@ -1,0 +1,63 @@
+import copy
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+from PIL import Image
+from torch import nn
+
+from app.imaging.preprocess import normalise, squash
+from app.inference.bundle import CLASSIFIER_FILE, read_bundle
+from app.resources import resource_folder
+from tests.dicom_builder import chest_picture
+from training.backbones import build_backbone
+from training.classifier import ClassifierNetwork, Member
+from training.config import ClassifierConfig
+from training.depthwise import speed_up_depthwise
+from training.fine_tuning import fine_tuning_config, load_weights
+
+
+def test_the_shipped_classifier_gives_the_same_in_torch_and_onnx(pipeline):
+    bundle = read_bundle(resource_folder("models"))
+    config = fine_tuning_config(bundle).classifier
+    outputs = 1 + len(bundle.manifest.findings)
+    network = ClassifierNetwork([Member(config, outputs, 1) for _ in range(config.members)]).eval()
+    load_weights(network, bundle.models[CLASSIFIER_FILE])
+    picture = squash(Image.fromarray(chest_picture()))
+
+    with torch.no_grad():
+        by_torch = network(torch.from_numpy(normalise([picture]))).findings[0]
+
+    np.testing.assert_allclose(pipeline.inspect([picture])[0].logits, by_torch, atol=5e-3)
+
+
+@pytest.mark.parametrize(
+    "name", ["torchvision:resnet18", "torchvision:mobilenet_v3_small", "test_vit"]
+)
+def test_a_backbone_by_name_gives_a_grid(name):
+    config = replace(ClassifierConfig(), backbone=name, pretrained=False, frozen=())
+    backbone, channels = build_backbone(config)
+
+    _, found, rows, columns = backbone(torch.zeros(1, 1, 96, 96)).shape
+
+    assert found == channels
+    assert rows == columns > 1
+
+
+@pytest.mark.parametrize("side", [7, 12])
+@pytest.mark.parametrize(("size", "stride"), [(3, 2), (5, 1), (5, 2)])
+def test_fast_depthwise_gradients_are_the_true_ones(size, stride, side):
+    torch.manual_seed(0)
+    plain = nn.Conv2d(16, 16, size, stride, size // 2, groups=16, bias=False)
+    fast = copy.deepcopy(plain)
+    speed_up_depthwise(fast)
+    inputs = torch.randn(3, 16, side, side, requires_grad=True)
+
+    expected, found = (
+        torch.autograd.grad(layer(inputs).sin().sum(), (inputs, layer.weight))
+        for layer in (plain, fast)
+    )
+
+    assert type(fast) is not type(plain)
+    torch.testing.assert_close(found, expected, atol=1e-4, rtol=1e-4)
