@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
-from app.pacs import stow
+from app.web import stow
 from app.web.access import AnyRole
 from app.web.dependencies import AppServices
 from app.web.limits import admit_upload

@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pydicom import Dataset, uid
 
-from app.pacs.stow import PartSpooler
+from app.web.stow import PartSpooler
 from app.workflow.arrivals import open_arrivals
 from tests.dicom_builder import STUDY_UID, chest_dicom, exported
 from tests.pacs_sender import BOUNDARY, CONTENT_TYPE, stow, stow_body
