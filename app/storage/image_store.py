@@ -1,7 +1,6 @@
 """Keeps the original files, in a folder or an S3-compatible store."""
 
 import errno
-import hashlib
 import io
 import os
 import re
@@ -36,10 +35,6 @@ def study_folder(study_id: str) -> str:
     return f"studies/{study_id[-2:]}/{study_id}"
 
 
-def content_key(folder: str, data: bytes) -> str:
-    return f"{folder}/{hashlib.sha256(data).hexdigest()}"
-
-
 class ImageStore:
     """`location` is a folder or `s3://bucket/prefix`; S3 reads the usual AWS_* variables."""
 
@@ -64,7 +59,7 @@ class ImageStore:
         source = io.BytesIO(data) if isinstance(data, bytes) else data
         with _explained():
             if self.folder:
-                _write_durably(Path(path), source)
+                _write_durably(Path(path), source, self._own_file(source))
             else:
                 with self._files.open(path, "wb") as target:
                     shutil.copyfileobj(source, target, _CHUNK_BYTES)
@@ -92,11 +87,6 @@ class ImageStore:
                         self._files.get_file(source, str(paths[-1]))
             yield paths
 
-    def exists(self, key: str) -> bool:
-        path = self._path(key)
-        with _explained():
-            return bool(self._files.isfile(path))
-
     def keys(self, folder: str | None = None) -> list[str]:
         path = self._path(folder) if folder else self._root
         with _explained():
@@ -116,6 +106,12 @@ class ImageStore:
         key = f"probes/{uuid.uuid4().hex}"
         self.put(key, b"probe")
         self.delete(key)
+
+    def _own_file(self, source: IO[bytes]) -> Path | None:
+        """An upload or a stored file never changes, so it can be linked and not copied."""
+        path = Path(str(getattr(source, "name", "")))
+        ours = any(path.is_relative_to(own) for own in (self._scratch, self.folder) if own)
+        return path if ours else None
 
     def _path(self, key: str) -> str:
         if not _KEY.fullmatch(key):
@@ -143,13 +139,19 @@ def _explained(missing: str | None = None) -> Iterator[None]:
         ) from error
 
 
-def _write_durably(path: Path, source: IO[bytes]) -> None:
+def _write_durably(path: Path, source: IO[bytes], link_to: Path | None) -> None:
     _make_folder(path.parent)
     partial = path.with_name(f".{uuid.uuid4().hex}.partial")
     try:
-        with partial.open("wb") as file:
-            shutil.copyfileobj(source, file, _CHUNK_BYTES)
-            file.flush()
+        linked = False
+        if link_to:
+            with suppress(OSError):  # Another disk, or one without links.
+                partial.hardlink_to(link_to)
+                linked = True
+        with partial.open("ab") as file:
+            if not linked:
+                shutil.copyfileobj(source, file, _CHUNK_BYTES)
+                file.flush()
             os.fsync(file.fileno())
         partial.replace(path)
     finally:

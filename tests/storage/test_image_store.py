@@ -10,7 +10,6 @@ from app.storage.image_store import (
     ImageStore,
     MissingFileError,
     StoreUnavailableError,
-    content_key,
     study_folder,
 )
 
@@ -28,8 +27,8 @@ def store(request, tmp_path, monkeypatch):
 
 def test_files_are_kept_listed_and_deleted(store):
     folder = study_folder("ab12")
-    first, second = content_key(folder, b"first"), content_key(folder, b"second")
-    neighbour = content_key(study_folder("ab1212"), b"")
+    first, second = f"{folder}/1", f"{folder}/2"
+    neighbour = f"{study_folder('ab1212')}/1"
     store.put(first, b"first")
     store.put(second, io.BytesIO(b"second"))
     store.put(neighbour, b"")
@@ -47,7 +46,7 @@ def test_files_are_kept_listed_and_deleted(store):
     assert store.keys(folder) == []
     store.put(second, b"second")
     store.delete(folder)
-    assert (store.exists(second), store.exists(neighbour)) == (False, True)
+    assert store.keys() == [neighbour]
     with pytest.raises(MissingFileError):
         store.get(first)
     with pytest.raises(MissingFileError), store.on_disk([first]):
@@ -72,6 +71,20 @@ def test_a_full_disk_leaves_the_old_file_and_no_part_of_the_new(tmp_path, monkey
         store.put("a", b"new")
 
     assert [path.read_bytes() for path in tmp_path.iterdir()] == [b"old"]
+
+
+def test_an_upload_is_linked_but_a_file_of_the_users_is_copied(tmp_path):
+    store = ImageStore(tmp_path / "images", scratch=tmp_path / "scratch")
+    for name in ("scratch", "users"):
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "file").write_bytes(b"pixels")
+        with (tmp_path / name / "file").open("rb") as file:
+            store.put(name, file)
+
+    assert (store.folder / "scratch").samefile(tmp_path / "scratch/file")
+    (tmp_path / "scratch/file").unlink()
+    (tmp_path / "users/file").write_bytes(b"changed")
+    assert store.get("scratch") == store.get("users") == b"pixels"
 
 
 def test_an_unknown_kind_of_store_is_named():
