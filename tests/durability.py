@@ -27,6 +27,7 @@ from app.storage.tables.jobs import JobRecord
 from app.storage.tables.studies import MachineDraft, Study, StudyImage
 from app.workflow import accounts, tokens
 from app.workflow.actors import COMMAND_LINE, Role
+from app.workflow.housekeeping import tidy_up
 from app.workflow.services import Services
 from tests.dicom_builder import chest_dicom
 from tests.pacs_sender import c_store, stow
@@ -127,10 +128,12 @@ def run(
                 victim.start()
         resends = sum(future.result() - 1 for future in sent)
         wait_until(lambda: _all_drafted(services), "the queue to empty", _PATIENCE_S)
-        tally = _verify(services, studies)
         for process in site.processes:
             process.wait_until(process.is_ready)
         assert [process.stop() for process in site.processes] == [0] * 4
+        for marks in folder.glob("*/unfinished"):
+            _tidy_up_an_hour_later(Settings(**shared | {"home": marks.parent}))
+        tally = _verify(services, studies)
     return {**tally, "kills": kills, "database crashes": len(faults) - kills, "resends": resends}
 
 
@@ -142,6 +145,13 @@ def _all_drafted(services: Services) -> bool:
         return session.scalar(select(Arrival.id).limit(1)) is None
 
 
+def _tidy_up_an_hour_later(settings: Settings) -> None:
+    for mark in (settings.home / "unfinished").iterdir():
+        os.utime(mark, (0, 0))
+    with Services(settings) as services:
+        tidy_up(services)
+
+
 def _verify(services: Services, studies: int) -> dict[str, int]:
     with services.database.read() as session:
         drafts = Counter(session.scalars(select(Study.patient_id).join(MachineDraft)))
@@ -150,13 +160,10 @@ def _verify(services: Services, studies: int) -> dict[str, int]:
     expected = Counter(f"P{number}" for number in range(studies))
     assert drafts == expected, f"lost: {expected - drafts}; drafted twice: {drafts - expected}"
     assert len(keys) == studies
+    assert sorted(keys) == services.images.keys("studies"), "Files and rows differ."
     for key in keys:
         assert key.endswith(hashlib.sha256(services.images.get(key)).hexdigest())
-    return {
-        "studies with exactly one draft and their file": studies,
-        "jobs taken over": taken_over,
-        "files without a row": len(services.images.keys("studies")) - studies,
-    }
+    return {"studies with exactly one draft and their file": studies, "jobs taken over": taken_over}
 
 
 def main() -> None:

@@ -92,6 +92,7 @@ class Jobs:
                     application_name=APPLICATION,
                     serializer=DBOSPortableJSONSerializer(),
                     retry_connection_errors=False,
+                    system_database_pool_size=1,
                     lazy=True,
                 )
             return self._client

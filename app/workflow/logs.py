@@ -63,7 +63,6 @@ def configure_logging(level: str = "INFO") -> None:
     handler.setFormatter(JsonFormatter())
     logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
     logging.getLogger("app").setLevel(level.upper())
-    logging.getLogger("uvicorn.error").setLevel(logging.INFO)
     # With a handler of its own in place, DBOS adds none and its lines come here.
     logging.getLogger("dbos").addHandler(logging.NullHandler())
     logging.getLogger("dbos").addFilter(_OnceAMinute())
