@@ -18,7 +18,7 @@ from app.workflow.study_views import ModelUsed, Timings
 from tests.dicom_builder import chest_dicom, chest_picture
 
 THRESHOLD = 0.5
-HEAT_MAP = np.linspace(0, 1, 64, dtype=np.float32).reshape(8, 8)
+HEAT_MAP = np.linspace(0, 1, 49, dtype=np.float32).reshape(7, 7)
 
 
 def store_study(

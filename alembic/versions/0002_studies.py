@@ -33,7 +33,7 @@ def upgrade() -> None:
         sa.Column("id", sa.Text, nullable=False, unique=True),
         *_required(status=sa.Text, revision=sa.Integer, draft_revision=sa.Integer),
         *_required(source=sa.Text, received_at=sa.DateTime, day=sa.Date),
-        sa.Column("signed_at", sa.DateTime, index=True),
+        sa.Column("signed_at", sa.DateTime),
         sa.Column("signed_by", sa.Text),
         sa.Column("patient_id", sa.Text, nullable=False, index=True),
         *_required(patient_id_issuer=sa.Text, patient_name=sa.Text, sex=sa.Text),
@@ -78,6 +78,13 @@ def upgrade() -> None:
         "study_fingerprints",
         sa.Column("digest", sa.Text, primary_key=True),
         sa.Column("study_id", sa.Text, _of_study(), nullable=False, index=True),
+    )
+    texts = dict.fromkeys(("month", "model_version", "drafted", "signed"), sa.Text)
+    op.create_table(
+        "signed_outcomes",
+        sa.Column("study_id", sa.Text, _of_study(), primary_key=True),
+        *_required(**texts, unchanged=sa.Boolean),
+        sa.Index("ix_signed_outcomes", *texts, "unchanged"),
     )
     op.create_table("deleted_studies", sa.Column("study_id", sa.Text, primary_key=True))
 

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from app.evaluation.disease_types import disease_types
 from app.evaluation.metrics import Agreement, Cell, cell_of, diverse_sensitivity, dor_is_corrected
 from app.evaluation.results import Figures
 from app.language.graph import KnowledgeGraph
@@ -16,8 +15,11 @@ from app.language.graph import KnowledgeGraph
 class Outcome(NamedTuple):
     """What became of a draft. Many share one, so they are counted rather than listed."""
 
+    named: frozenset[str]
+    """The draft's findings, at any level of the hierarchy."""
     drafted: frozenset[str]
     signed: frozenset[str]
+    """Both as `disease_types`."""
     unchanged: bool
 
 
@@ -43,11 +45,11 @@ class SignedAgreement:
 
 
 def compare_with_signed(graph: KnowledgeGraph, outcomes: Mapping[Outcome, int]) -> SignedAgreement:
-    signed = [disease_types(graph, outcome.signed) for outcome in outcomes]
-    drafted = [disease_types(graph, outcome.drafted) for outcome in outcomes]
+    signed = [outcome.signed for outcome in outcomes]
+    drafted = [outcome.drafted for outcome in outcomes]
     counts = list(outcomes.values())
     scores = Agreement(signed, drafted).scores(np.array([counts], dtype=float))
-    named = frozenset().union(*(outcome.drafted for outcome in outcomes))
+    named = frozenset().union(*(outcome.named for outcome in outcomes))
     scores |= diverse_sensitivity(
         scores["sensitivity"], np.array([len(named)]), len(graph.findings)
     )

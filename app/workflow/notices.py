@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from itertools import chain
 from typing import Literal
 
 from pydantic import BaseModel
@@ -10,7 +10,7 @@ from pydantic import BaseModel
 from app.language.graph import KnowledgeGraph, Region
 from app.language.labeler import Labeler, LabelledSentence
 from app.language.normal_statements import regions_called_normal
-from app.language.qualifiers import Side, own_words, side_of
+from app.workflow.claims import Claim, claims_in
 from app.workflow.services import Services
 from app.workflow.site_graph import current_labeler
 from app.workflow.studies import current_revision, latest_draft, require_study
@@ -21,28 +21,12 @@ from app.workflow.study_views import Report, Section
 _ACUTE = {"airspace disease", "edema"}
 _NEVER_NORMAL = _ACUTE | {"atelectasis", "cardiomegaly", "fracture", "pleural effusion"}
 _ONLY_ACUTE = re.compile(r"\b(?:acute|active)\b", re.IGNORECASE)
-_QUALIFIER = re.compile(
-    r"\b(?:large|significant|sizable|other|additional|new|acute|displaced|further|suspicious"
-    r"|lobar|cavitary|noncalcified|definite|overt|frank)\b",
-    re.IGNORECASE,
-)
 
 
 class SigningNotice(BaseModel):
     code: Literal["contradiction", "side_mismatch", "critical_omitted", "empty_section"]
     message: str
     finding: str | None = None
-
-
-@dataclass(frozen=True)
-class _Claim:
-    section: Section
-    finding: str
-    denied: bool
-    side: Side | None
-    qualified: bool
-    """A denial of only some of a finding, as "no large effusion" is."""
-    sentence: str = field(compare=False)
 
 
 def signing_notices(services: Services, study_id: str) -> list[SigningNotice]:
@@ -55,32 +39,24 @@ def signing_notices(services: Services, study_id: str) -> list[SigningNotice]:
 
 def notices_for(report: Report, flagged: Sequence[str], labeler: Labeler) -> list[SigningNotice]:
     texts: dict[Section, str] = {"findings": report.findings, "impression": report.impression}
-    sentences = [(section, s) for section, text in texts.items() for s in labeler.sentences(text)]
-    # One claim of each kind, so that the work does not grow with the square of the text.
-    claims = list(dict.fromkeys(c for section, s in sentences for c in _claims(section, s)))
+    sentences = [labeler.sentences(text) for text in texts.values()]
+    described, concluded = (list(dict.fromkeys(claims_in(section))) for section in sentences)
+    claims = [*described, *concluded]
     reassurances = {
         (region, bool(_ONLY_ACUTE.search(sentence.text))): sentence.text
-        for _, sentence in sentences
+        for sentence in chain(*sentences)
         for region in _called_normal(sentence, labeler.graph)
     }
     return [
         *_omissions(claims, flagged, labeler.graph),
         *_contradictions(claims, reassurances, labeler.graph),
-        *_side_mismatches(claims, labeler.graph),
+        *_side_mismatches(described, concluded, labeler.graph),
         *(
             SigningNotice(code="empty_section", message=f"The {section} section is empty.")
             for section, text in texts.items()
             if not text.strip()
         ),
     ]
-
-
-def _claims(section: Section, sentence: LabelledSentence) -> Iterator[_Claim]:
-    for mention in sentence.mentions:
-        words = own_words(sentence, mention)
-        denied = mention.status == "absent"
-        qualified = denied and bool(_QUALIFIER.search(words))
-        yield _Claim(section, mention.finding, denied, side_of(words), qualified, sentence.text)
 
 
 def _called_normal(sentence: LabelledSentence, graph: KnowledgeGraph) -> frozenset[Region]:
@@ -90,7 +66,7 @@ def _called_normal(sentence: LabelledSentence, graph: KnowledgeGraph) -> frozens
 
 
 def _omissions(
-    claims: Sequence[_Claim], flagged: Iterable[str], graph: KnowledgeGraph
+    claims: Sequence[Claim], flagged: Iterable[str], graph: KnowledgeGraph
 ) -> Iterator[SigningNotice]:
     critical = [
         name for name in flagged if name in graph.findings and graph.findings[name].critical
@@ -107,15 +83,14 @@ def _omissions(
 
 
 def _contradictions(
-    claims: Sequence[_Claim], reassurances: dict[tuple[Region, bool], str], graph: KnowledgeGraph
+    claims: Sequence[Claim], reassurances: dict[tuple[Region, bool], str], graph: KnowledgeGraph
 ) -> Iterator[SigningNotice]:
-    denials = [claim for claim in claims if claim.denied and not claim.qualified]
     told = set()
     for claim in claims:
         if claim.denied or claim.finding in told:
             continue
         line = {claim.finding, *graph.ancestors(claim.finding)}
-        against = [d.sentence for d in denials if d.finding in line and _covers(d.side, claim.side)]
+        against = [other.sentence for other in claims if other.rules_out(claim, graph)]
         finding = graph.findings[claim.finding]
         against += (
             sentence
@@ -129,25 +104,21 @@ def _contradictions(
             yield SigningNotice(code="contradiction", message=message, finding=claim.finding)
 
 
-def _covers(denied_on: Side | None, stated_on: Side | None) -> bool:
-    """Denying one side leaves room for the other, or for a finding whose side is not given."""
-    if denied_on in (None, "bilateral"):
-        return True
-    return stated_on in (denied_on, "bilateral")
-
-
-def _side_mismatches(claims: Sequence[_Claim], graph: KnowledgeGraph) -> Iterator[SigningNotice]:
-    sided = [claim for claim in claims if claim.side and not claim.denied]
-    for name in dict.fromkeys(claim.finding for claim in sided if claim.section == "impression"):
+def _side_mismatches(
+    findings: Sequence[Claim], impression: Sequence[Claim], graph: KnowledgeGraph
+) -> Iterator[SigningNotice]:
+    described, concluded = (
+        [claim for claim in section if claim.side and not claim.denied]
+        for section in (findings, impression)
+    )
+    for name in dict.fromkeys(claim.finding for claim in concluded):
         # An impression often names the diagnosis of what the findings describe as an opacity.
         kin = {name, *graph.ancestors(name), *graph.descendants(name)}
         region = graph.findings[name].region
-        described = [claim for claim in sided if claim.section == "findings"]
-        described = [c for c in described if c.finding in kin] or [
+        in_findings = _sides(c for c in described if c.finding in kin) or _sides(
             c for c in described if region == "lungs" == graph.findings[c.finding].region
-        ]
-        in_findings = _sides(described)
-        in_impression = _sides(c for c in sided if (c.section, c.finding) == ("impression", name))
+        )
+        in_impression = _sides(claim for claim in concluded if claim.finding == name)
         if in_findings and not in_impression <= in_findings:
             message = (
                 f"The impression has {name} on the {' and '.join(sorted(in_impression))}, "
@@ -156,6 +127,6 @@ def _side_mismatches(claims: Sequence[_Claim], graph: KnowledgeGraph) -> Iterato
             yield SigningNotice(code="side_mismatch", message=message, finding=name)
 
 
-def _sides(claims: Iterable[_Claim]) -> set[str]:
+def _sides(claims: Iterable[Claim]) -> set[str]:
     named = {str(claim.side) for claim in claims}
     return {"left", "right"} if "bilateral" in named else named

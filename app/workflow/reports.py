@@ -12,7 +12,9 @@ from app.storage.base import utc_now
 from app.storage.tables.studies import Addendum, Revision, Study
 from app.workflow import audit
 from app.workflow.actors import Actor
+from app.workflow.claims import standing_mentions
 from app.workflow.errors import ConflictError
+from app.workflow.learning import record_outcome
 from app.workflow.search_terms import identity_terms, text_terms
 from app.workflow.sending import report_sender
 from app.workflow.services import Services
@@ -64,6 +66,7 @@ def sign_report(services: Services, actor: Actor, study_id: str, revision: int) 
         study = require_study(session, study_id, lock=True)
         require_unsigned_at(study, revision)
         study.status, study.signed_by, study.signed_at = "signed", actor.name, utc_now()
+        record_outcome(session, study, labeler)
         audit.record(session, actor, "sign", study.id, f"revision {study.revision}")
         send(session, study)
         return describe(session, study, labeler)
@@ -87,6 +90,7 @@ def add_addendum(services: Services, actor: Actor, study_id: str, text: str) -> 
             number = len(study.addenda) + 1
             study.addenda.append(Addendum(number=number, author=actor.name, text=text))
             _index(session, study, current_revision(session, study), labeler)
+            record_outcome(session, study, labeler)
             audit.record(session, actor, "addendum", study.id, f"addendum {number}")
             send(session, study)
         return describe(session, study, labeler)
@@ -126,20 +130,19 @@ def add_revision(
 
 
 def _index(session: Session, study: Study, revision: Revision, labeler: Labeler) -> None:
-    texts = [revision.findings, revision.impression, *(a.text for a in study.addenda)]
-    labelled = [(text, labeler.mentions(text)) for text in texts]
-    stated = {}
-    for position, (_, mentions) in enumerate(labelled):
-        for mention in mentions:
-            if mention.status != "absent":
-                stated[mention.finding] = {
-                    "finding": mention.finding,
-                    "category": mention.category,
-                    "status": mention.status,
-                    "critical": labeler.graph.findings[mention.finding].critical,
-                }
-            elif position >= 2:  # An addendum can take a finding back.
-                stated.pop(mention.finding, None)
+    sections = revision.findings, revision.impression
+    labelled = standing_mentions(labeler, sections, [addendum.text for addendum in study.addenda])
+    stated = {
+        mention.finding: {
+            "finding": mention.finding,
+            "category": mention.category,
+            "status": mention.status,
+            "critical": labeler.graph.findings[mention.finding].critical,
+        }
+        for _, mentions in labelled
+        for mention in mentions
+        if mention.status != "absent"
+    }
     study.stated_findings = sorted(stated.values(), key=lambda finding: not finding["critical"])
     search_index.remove(session, study.number)
     terms = [

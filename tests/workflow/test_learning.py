@@ -1,6 +1,5 @@
 import io
 import zipfile
-from datetime import UTC, datetime
 
 import numpy as np
 import pytest
@@ -9,7 +8,7 @@ from sqlalchemy import update
 from app.errors import ChestscribeError
 from app.evaluation.datasets import load_dataset
 from app.imaging.reading import read_picture
-from app.storage.tables.studies import Study
+from app.storage.tables.studies import SignedOutcome
 from app.workflow import audit, reports
 from app.workflow.actors import COMMAND_LINE as READER
 from app.workflow.learning import learning_from_use
@@ -39,8 +38,7 @@ def test_drafts_are_compared_with_what_was_signed_by_month_and_model(services, a
     signed("Cardiomegaly.", addendum="No cardiomegaly.", model_version="b")
     old = signed("Normal.", model_version="a")
     with services.database.write() as session:
-        last_second = datetime(2020, 12, 31, 23, 59, 59, tzinfo=UTC)
-        session.execute(update(Study).filter_by(id=old).values(signed_at=last_second))
+        session.execute(update(SignedOutcome).filter_by(study_id=old).values(month="2020-12"))
 
     learning = learning_from_use(services)
     assert {version: p.unchanged_share for (_, version), p in learning.periods.items()} == {

@@ -83,6 +83,7 @@ def test_a_signed_report_changes_only_by_addendum(services, reader, add_study):
     assert (amended.report, amended.signed_at) == (signed.report, signed.signed_at)
     assert [stated.finding for stated in amended.stated_findings] == ["rib fracture"]
     assert worklist(services, WorklistQuery(finding="fracture")).total == 1
+    assert worklist(services, WorklistQuery(text="nodule")).total == 0
     assert actions(services, study.id) == ["sign", "addendum", "view"]
 
 

@@ -33,7 +33,7 @@ class Study(Base):
     """The revision that holds the latest machine draft."""
     source: Mapped[str]
     received_at: Mapped[datetime] = mapped_column(default=utc_now)
-    signed_at: Mapped[datetime | None] = mapped_column(index=True)
+    signed_at: Mapped[datetime | None]
     signed_by: Mapped[str | None]
 
     patient_id: Mapped[str] = mapped_column(index=True)
@@ -137,6 +137,24 @@ class Addendum(Base):
     author: Mapped[str]
     created_at: Mapped[datetime] = mapped_column(default=utc_now)
     text: Mapped[str]
+
+
+class SignedOutcome(Base):
+    """How a signed report differs from its draft. Many are alike, so the database counts them."""
+
+    __tablename__ = "signed_outcomes"
+    __table_args__ = (
+        Index("ix_signed_outcomes", "month", "model_version", "drafted", "signed", "unchanged"),
+    )
+
+    study_id: Mapped[str] = mapped_column(_of_study(), primary_key=True)
+    month: Mapped[str]
+    """Of the signature in UTC, as "2026-03"."""
+    model_version: Mapped[str]
+    drafted: Mapped[str]
+    signed: Mapped[str]
+    """Both are the findings stated, in order, with a line for each."""
+    unchanged: Mapped[bool]
 
 
 class DeletedStudy(Base):
