@@ -7,6 +7,7 @@ from collections.abc import Callable
 from functools import partial
 from importlib.resources import files
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 import pydicom
@@ -44,7 +45,7 @@ def median_ms(work: Callable[[], object], runs: int) -> float:
     return statistics.median(times)
 
 
-def bare_decode(path: Path) -> object:
+def bare_decode(path: Path | BinaryIO) -> object:
     """With the codec that the product uses, as pydicom's first choice is not the fastest."""
     dataset = pydicom.dcmread(path)
     return pixel_array(

@@ -1,5 +1,6 @@
 """Multi-head attention, written out so that keys and values can be kept between steps."""
 
+import torch
 from torch import Tensor, nn
 
 
@@ -9,11 +10,11 @@ def attend(queries: Tensor, pairs: Tensor, heads: int, mask: Tensor | None = Non
     size = queries.shape[-1] // heads
 
     def by_head(tensor: Tensor) -> Tensor:
-        return tensor.unflatten(-1, (heads, size)).transpose(1, 2)  # type: ignore[no-untyped-call, no-any-return]
+        return torch.unflatten(tensor, -1, (heads, size)).transpose(1, 2)
 
     scores = by_head(queries) @ by_head(keys).transpose(2, 3) * size**-0.5
     weights = (scores if mask is None else scores + mask).softmax(-1)
-    return (weights @ by_head(values)).transpose(1, 2).flatten(2)
+    return torch.matmul(weights, by_head(values)).transpose(1, 2).flatten(2)
 
 
 class Attention(nn.Module):

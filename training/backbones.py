@@ -1,6 +1,7 @@
 """Backbones by name or from a folder, each as: grey pictures in, a grid of features out."""
 
 from pathlib import Path
+from typing import Any
 
 import timm
 import torch
@@ -22,7 +23,7 @@ class _Timm(nn.Module):
     def __init__(self, name: str, pretrained: bool) -> None:
         super().__init__()
         source = f"local-dir:{name}" if Path(name).is_dir() else name
-        self.net = timm.create_model(source, pretrained=pretrained, in_chans=1, num_classes=0)
+        self.net: Any = timm.create_model(source, pretrained=pretrained, in_chans=1, num_classes=0)
         if hasattr(self.net, "dynamic_img_size"):
             # A vision transformer has to be told that pictures vary in size.
             self.net = timm.create_model(

@@ -112,6 +112,6 @@ class Epochs:
         if draw.kind != OTHER:
             return chest
         if self._others and rng.random() < 0.7:
-            other = self._others[rng.integers(len(self._others))]
+            other = self._others[int(rng.integers(len(self._others)))]
             return other if rng.random() < 0.5 else fragment(other, rng, of_chest=False)
         return fragment(chest, rng, of_chest=True) if rng.random() < 0.75 else pattern(rng)

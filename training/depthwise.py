@@ -11,6 +11,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
+from torch.nn.grad import conv2d_weight
 
 
 class _Convolution(torch.autograd.Function):
@@ -52,7 +53,7 @@ def _weight_gradient(inputs: Tensor, weight: Tensor, gradient: Tensor, stride: i
     whole = torch.empty_like(weight)
     for top, left in product(range(0, size - 1, 2), repeat=2):
         window = padded[..., top : top + height, left : left + width]
-        whole[..., top : top + 3, left : left + 3] = nn.grad.conv2d_weight(  # type: ignore[no-untyped-call]
+        whole[..., top : top + 3, left : left + 3] = conv2d_weight(  # type: ignore[no-untyped-call]
             window.contiguous(memory_format=torch.channels_last),
             (channels, 1, 3, 3),
             gradient,
@@ -66,7 +67,7 @@ class _Depthwise(nn.Conv2d):
     def forward(self, input: Tensor) -> Tensor:
         if not (self.training and input.requires_grad and input.device.type == "cpu"):
             return super().forward(input)
-        output: Tensor = _Convolution.apply(input, self.weight.to(input.dtype), self.stride[0])  # type: ignore[no-untyped-call]
+        output: Tensor = _Convolution.apply(input, self.weight.to(input.dtype), self.stride[0])
         return output
 
 

@@ -55,7 +55,7 @@ class _Method(nn.Module):
 
 def export_classifier(network: ClassifierNetwork, distance: Distance, side: int) -> bytes:
     served = _ServedClassifier(network, distance, side).cpu().eval()
-    served.to(memory_format=torch.contiguous_format)  # type: ignore[call-overload]
+    served.to(memory_format=torch.contiguous_format)
     pictures = torch.zeros(2, 1, PICTURE_SIZE, PICTURE_SIZE)
     model = _export(served, {"pictures": pictures}, ({0: Dim.DYNAMIC},), list(served(pictures)))
     return _serialise(model)
@@ -172,4 +172,4 @@ def _serialise(model: onnx.ModelProto) -> bytes:
                 0, helper.make_node("Cast", [tensor.name], [name], to=TensorProto.FLOAT)
             )
     onnx.checker.check_model(model)
-    return model.SerializeToString()
+    return bytes(model.SerializeToString())

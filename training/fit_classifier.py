@@ -76,7 +76,7 @@ def fit_member(
         validate=validate,
         first_validated_round=int(settings.epochs * _SELECTED_FROM),
     )
-    network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+    network.to(memory_format=torch.channels_last)
     return fit(network, job, folder, member_seed(config, number), cluster)
 
 

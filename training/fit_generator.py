@@ -58,7 +58,7 @@ def fit_generator(
 
     def features_of(example: Example, rng: np.random.Generator) -> NDArray[np.float32]:
         if config.planned and rng.random() < _OTHERS_PATCHES:
-            example = examples[rng.integers(len(examples))]
+            example = examples[int(rng.integers(len(examples)))]
         return lessons.readings[example.study].features(
             with_lateral=rng.random() > _WITHOUT_LATERAL
         )

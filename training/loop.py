@@ -40,7 +40,8 @@ def fit(
     network.to(cluster.device)
     steps = job.rounds * job.steps_per_round
     decay = 1 - 1 / max(_AVERAGED_SHARE * steps, 1)
-    averaged = AveragedModel(network, multi_avg_fn=get_ema_multi_avg_fn(decay), use_buffers=True)
+    average = get_ema_multi_avg_fn(decay)  # type: ignore[no-untyped-call]
+    averaged = AveragedModel(network, multi_avg_fn=average, use_buffers=True)
     trained = [parameter for parameter in network.parameters() if parameter.requires_grad]
     optimiser = torch.optim.AdamW(
         trained, job.learning_rate, weight_decay=job.weight_decay, fused=True

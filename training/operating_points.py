@@ -43,10 +43,7 @@ class Validation:
         self.planner = Planner(outputs[0], outputs[1:], graph)
         readings = [reading for reading in readings if reading.case.study.report]
         self._truth = corpus.targets([reading.case for reading in readings]) >= 0.5
-        self._probabilities = [
-            self.planner.probabilities(r.frontal.logits, r.lateral and r.lateral.logits)
-            for r in readings
-        ]
+        self._probabilities = [reading.probabilities(self.planner) for reading in readings]
         self._types = [disease_types(graph, reading.case.findings) for reading in readings]
         self._groups = [
             self._groups_of(r.case.findings)

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from torch.nn import functional
 
 from app.imaging.preprocess import Picture, normalise
+from app.inference.plan import Planner
 from app.inference.writer import study_features
 from training.classifier import ClassifierNetwork, Seen
 from training.corpus import Case, Corpus
@@ -29,6 +30,11 @@ class Reading:
     case: Case
     frontal: ViewReading
     lateral: ViewReading | None
+
+    def probabilities(self, planner: Planner) -> NDArray[np.float64]:
+        return planner.probabilities(
+            self.frontal.logits, self.lateral.logits if self.lateral else None
+        )
 
     def features(self, *, with_lateral: bool = True) -> NDArray[np.float32]:
         lateral = self.lateral.patches.astype(np.float32) if self.lateral and with_lateral else None

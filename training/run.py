@@ -131,7 +131,7 @@ class _Run:
                 corpus.graph, (findings_of(r) for _, r in material.augmented_reports)
             ),
             training_fingerprints=sorted(training_fingerprints(corpus).union(inherited)),
-            training=self._provenance(),
+            training=self._provenance() | {"label_tail_share": material.label_tail_share()},
         )
         return Bundle(manifest, models)
 

@@ -101,11 +101,10 @@ class _Experiment:
         }
         return evaluate_predictions("", predictions, self._dataset, self._split).evaluation
 
-    def _planned(self, split: str, config: GeneratorConfig) -> list[Planned]:
+    def _planned(self, split: Split, config: GeneratorConfig) -> list[Planned]:
         studies = []
         for reading in self._readings[split]:
-            lateral = reading.lateral and reading.lateral.logits
-            probabilities = self._planner.probabilities(reading.frontal.logits, lateral)
+            probabilities = reading.probabilities(self._planner)
             plan = self._planner.plan(probabilities, self._pipeline.manifest.operating_point())
             if not config.planned:
                 # The paper routes by its classifier's verdict alone.

@@ -1,5 +1,6 @@
 """The writing stage: from the classifier's cached features to fitted, validated generators."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,12 +11,14 @@ import torch
 
 from app.evaluation.datasets import DatasetError
 from app.evaluation.disease_types import disease_types
+from app.evaluation.long_tail import LongTail
 from app.evaluation.metrics import label_scores
 from app.evaluation.text_metrics import bleu4
 from app.inference.manifest import Writing
 from app.inference.plan import Plan
 from app.inference.results import Route
 from app.inference.writer import Brief, Report, Writer
+from app.language.graph import NORMAL
 from app.language.labeler import Labeler
 from app.language.tokenizer import Tokenizer
 from training.augmentation import Sentences, augment
@@ -57,6 +60,14 @@ class Material:
     def augmented_reports(self) -> list[tuple[int, Sentences]]:
         variants = augment([report for _, report in self.reports])
         return self.reports + [(variant.original, variant.sentences) for variant in variants]
+
+    def label_tail_share(self) -> tuple[float, float]:
+        """The share of disease sentences whose label is rare, before and after augmentation."""
+        before, after = (
+            Counter(s.label for _, report in reports for s in report if s.label != NORMAL)
+            for reports in (self.reports, self.augmented_reports)
+        )
+        return LongTail(before, after).shares
 
 
 class WritingStage:

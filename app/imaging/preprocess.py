@@ -28,7 +28,8 @@ def squash(image: Image.Image) -> Picture:
     reduced = image.convert("L").reduce((across, down)).convert("F")
     box = (0, 0, image.width / across, image.height / down)
     resized = reduced.resize((PICTURE_SIZE, PICTURE_SIZE), Image.Resampling.LANCZOS, box)
-    return np.rint(np.asarray(resized)).clip(0, 255).astype(np.uint8)
+    picture: Picture = np.rint(np.asarray(resized)).clip(0, 255).astype(np.uint8)
+    return picture
 
 
 def normalise(pictures: Sequence[Picture]) -> NDArray[np.float32]:

@@ -67,11 +67,13 @@ class Pipeline:
     ) -> list[Draft]:
         started = time.perf_counter()
         point = self.manifest.operating_point(operating_point)
-        scores = [self._planner.probabilities(f.logits, la and la.logits) for f, la in studies]
-        briefs = [
-            Brief(study_features(f.features, la and la.features), self._planner.plan(own, point))
-            for (f, la), own in zip(studies, scores, strict=True)
-        ]
+        scores, briefs = [], []
+        for frontal, lateral in studies:
+            scores.append(
+                self._planner.probabilities(frontal.logits, lateral.logits if lateral else None)
+            )
+            features = study_features(frontal.features, lateral.features if lateral else None)
+            briefs.append(Brief(features, self._planner.plan(scores[-1], point)))
         reports = self._write(briefs)
         each_ms = (time.perf_counter() - started) * 1000 / max(len(studies), 1)
         return [

@@ -1,0 +1,1 @@
+"""Timings, each as a ratio to a yardstick that is timed in the same run."""
