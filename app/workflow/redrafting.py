@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from typing import cast
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
@@ -79,7 +80,10 @@ def add_late_files(
     while True:
         with services.database.read() as session:
             had = list(require_study(session, study_id).images)
-        stored = [stored_upload(services, image) for image in had]
+        stored = [
+            replace(stored_upload(services, image), forced_view=_forced_view(image))
+            for image in had
+        ]
         accepted = intake(services).one_study([*stored, *_without_copies(uploads, had)])
         with _drafted_again(services, study_id, accepted) as (session, study, drafted):
             if len(study.images) != len(had):
@@ -109,6 +113,10 @@ def _drafted_again(
         drafted = run_models(services, study_id, accepted, digests_of(accepted))
         with services.database.write() as session:
             yield session, require_study(session, study_id, lock=True), drafted
+
+
+def _forced_view(image: StudyImage) -> View | None:
+    return cast(View, image.view) if image.view_forced and image.used else None
 
 
 def _without_copies(uploads: Sequence[Upload], had: Sequence[StudyImage]) -> list[Upload]:

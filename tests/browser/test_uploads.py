@@ -1,3 +1,6 @@
+import copy
+from dataclasses import replace
+
 import numpy as np
 from playwright.sync_api import expect
 
@@ -52,6 +55,53 @@ def test_a_refused_arrival_shows_its_reason_until_it_is_dismissed(page_as, runni
     expect(page.locator(".arrivals")).to_have_count(0)
 
 
+def test_a_frontal_that_was_taken_for_a_lateral_is_drafted_on_request(
+    page_as, running_jobs, services, pipeline, tmp_path, check_accessibility
+):
+    services.pipeline = mistaken = copy.copy(pipeline)
+    mistaken.inspect = lambda pictures: [
+        replace(seen, view="lateral") for seen in pipeline.inspect(pictures)
+    ]
+    (tmp_path / "disc").mkdir()
+    (tmp_path / "disc" / "IM1").write_bytes(patient("Turned"))
+    page = page_as("radiologist")
+    page.goto("/")
+    with page.expect_file_chooser() as chooser:
+        page.get_by_role("button", name="Upload a folder").click()
+    chooser.value.set_files(tmp_path / "disc")
+    look = page.get_by_role("link", name="Look at disc/IM1").get_attribute("href")
+    assert page.request.get(look).headers["content-type"] == "image/jpeg"
+    check_accessibility(page)
+
+    page.get_by_role("button", name="It is a frontal").click()
+    expect(page.locator(".report")).to_contain_text("read as the frontal on request")
+    study_url = page.url
+    assert services.images.keys("arrivals") == []
+
+    page.goto("/")
+    expect(page.locator(".arrivals")).to_have_count(0)
+    drop(page, tmp_path / "disc")
+    expect(page).to_have_url(study_url)
+
+
+def test_an_upload_in_several_batches_outlasts_a_lost_connection(page_as, running_jobs, tmp_path):
+    (tmp_path / "disc").mkdir()
+    for number in range(201):
+        (tmp_path / "disc" / f"{number}.txt").write_text("Not an image.")
+    (tmp_path / "disc" / "IM1").write_bytes(patient("Adult"))
+    page, batches = page_as("radiologist"), []
+
+    def lose_the_first(route):
+        batches.append(route.request.url)
+        route.continue_() if batches[1:] else route.abort()
+
+    page.route("**/api/uploads/*/files", lose_the_first)
+    page.goto("/")
+    drop(page, tmp_path / "disc")
+    expect(page.locator(".upload h2")).to_have_text("1 study drafted, 201 files skipped")
+    assert len(batches) == 3
+
+
 def test_correcting_a_view_drafts_again(page_as, add_study):
     study = add_study(lateral=True, not_assessed=["fracture"])
     page = page_as("radiologist")
@@ -65,5 +115,6 @@ def test_correcting_a_view_drafts_again(page_as, add_study):
     page.get_by_label("frontal.dcm").select_option("")
     page.get_by_role("button", name="Draft again").click()
     expect(page.locator("figcaption:visible")).to_have_text(["Frontal"])
+    page.wait_for_load_state()  # The new page shows before its scripts have run.
     page.get_by_role("button", name="Extra 1").click()
     expect(page.locator("figcaption:visible")).to_contain_text("not read by the model")

@@ -23,6 +23,7 @@ POLICY = [
     (r"POST /studies/\{\w+\}/delete", {"admin"}),
     (r"PUT /api/studies/\{\w+\}/report", {"radiologist"}),
     (r"POST /api/studies/\{\w+\}/(sign|addenda|redraft|rewording)", {"radiologist"}),
+    (r"POST /api/arrivals/.*/read-as-frontal", {"radiologist"}),
     (r"POST /api/(generate|label|studies/search|uploads.*)", ROLES),
     (r"POST /dicom-web/studies.*", ROLES),
     (r"GET /(api/.*|metrics)", ROLES),

@@ -1,14 +1,15 @@
 """Uploads of many studies, and the arrivals that were refused."""
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Response
 
-from app.web.access import AnyRole, Person
-from app.web.dependencies import AppServices
+from app.web.access import AnyRole, Person, Radiologist
+from app.web.dependencies import AppServices, in_drafting_slot
 from app.web.limits import UploadForm
 from app.web.multipart import uploads_in
 from app.workflow import arrivals
-from app.workflow.arrivals import OpenArrival, bulk
+from app.workflow.arrivals import OpenArrival, bulk, overruling
 from app.workflow.arrivals.bulk import UploadStatus
+from app.workflow.study_views import StudyDetail
 
 router = APIRouter(tags=["arrivals"])
 
@@ -58,3 +59,26 @@ def dismiss_arrival(actor: Person, services: AppServices, arrival_id: str) -> No
 @router.post("/api/arrivals/{arrival_id}/retry", status_code=204)
 def retry_arrival(actor: Person, services: AppServices, arrival_id: str) -> None:
     arrivals.retry(services, actor, arrival_id)
+
+
+@router.get(
+    "/api/arrivals/{arrival_id}/laterals/{number}",
+    response_class=Response,
+    responses={200: {"content": {"image/jpeg": {}}}},
+)
+def preview_lateral(
+    actor: AnyRole, services: AppServices, arrival_id: str, number: int
+) -> Response:
+    return Response(
+        overruling.preview(services, actor, arrival_id, number), media_type="image/jpeg"
+    )
+
+
+@router.post("/api/arrivals/{arrival_id}/laterals/{number}/read-as-frontal")
+async def read_as_frontal(
+    actor: Radiologist, services: AppServices, arrival_id: str, number: int
+) -> StudyDetail:
+    """Drafts a study that was refused because its frontal was taken for a lateral."""
+    return await in_drafting_slot(
+        services, lambda: overruling.read_as_frontal(services, actor, arrival_id, number)
+    )

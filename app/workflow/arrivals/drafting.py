@@ -27,6 +27,7 @@ class _Outcome:
     uploads: Sequence[Upload]
     study_id: str | None = None
     reason: str | None = None
+    code: RefusalCode | None = None
 
     def as_stored(self) -> dict[str, object]:
         return {
@@ -34,6 +35,7 @@ class _Outcome:
             "study_id": self.study_id,
             "files": [upload.name for upload in self.uploads],
             "reason": self.reason,
+            "code": self.code,
         }
 
 
@@ -122,7 +124,7 @@ def _draft(services: Services, arrival: Arrival, uploads: list[Upload]) -> Itera
             try:
                 yield _Outcome(own, study_id=_store(services, arrival, study, own))
             except Refusal as refusal:
-                yield _Outcome(own, reason=refusal.reason)
+                yield _Outcome(own, reason=refusal.reason, code=refusal.code)
 
 
 def _uploads_of(study: AcceptedStudy | RefusedStudy) -> Sequence[Upload]:

@@ -7,8 +7,9 @@ from typing import Literal
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from app.imaging.codes import RefusalCode
 from app.imaging.header import display_name
-from app.storage.tables.arrivals import Arrival
+from app.storage.tables.arrivals import Arrival, ArrivedFile
 from app.storage.tables.jobs import JobRecord, JobState
 from app.workflow import audit
 from app.workflow.actors import Actor
@@ -32,6 +33,8 @@ class OpenArrival:
     source: str
     received_at: datetime
     reason: str | None
+    laterals: dict[int, str]
+    """By number, the files that a radiologist may have read as the frontal after all."""
 
 
 def open_arrivals(services: Services, limit: int = _MOST_SHOWN) -> list[OpenArrival]:
@@ -60,13 +63,21 @@ def _shown(arrival: Arrival, failure: str | None) -> OpenArrival:
         source=arrival.sender,
         received_at=arrival.received_at,
         reason=reason,
+        laterals={file.number: file.name for file in lone_laterals(arrival)},
     )
+
+
+def lone_laterals(arrival: Arrival) -> list[ArrivedFile]:
+    """The files of an arrival that was refused for want of a frontal."""
+    outcomes = arrival.outcomes if arrival.state == "refused" else []
+    refused = any(outcome.get("code") == RefusalCode.NO_FRONTAL for outcome in outcomes)
+    return arrival.files if refused else []
 
 
 def dismiss(services: Services, actor: Actor, arrival_id: str) -> None:
     """Deletes a refused arrival with its files."""
     with services.database.write() as session:
-        arrival = _require_refused(session, arrival_id)
+        arrival = require_refused(session, arrival_id)
         keys = [file.key for file in arrival.files]
         withdraw(session, arrival.job_id)
         session.delete(arrival)
@@ -76,12 +87,12 @@ def dismiss(services: Services, actor: Actor, arrival_id: str) -> None:
 
 def retry(services: Services, actor: Actor, arrival_id: str) -> None:
     with services.jobs.transaction() as session:
-        arrival = _require_refused(session, arrival_id)
+        arrival = require_refused(session, arrival_id)
         wake(services, session, arrival, sort_upload if arrival.kind == "bulk" else draft_arrival)
         audit.record(session, actor, "retry_arrival")
 
 
-def _require_refused(session: Session, arrival_id: str) -> Arrival:
+def require_refused(session: Session, arrival_id: str) -> Arrival:
     arrival = session.get(Arrival, arrival_id, with_for_update=True)
     if arrival is None or arrival.state not in ("waiting", "refused"):
         raise NotFoundError("There is no such arrival. It may have been drafted or dismissed.")

@@ -60,8 +60,9 @@ results.addEventListener("click", async (event) => {
   const button = event.target.closest("[data-post]");
   if (!button) return;
   try {
-    await api(button.dataset.post, { method: "POST" });
-    await refresh();
+    const study = await api(button.dataset.post, { method: "POST" });
+    if (study) location.assign(`/studies/${study.id}`);
+    else await refresh();
   } catch (error) {
     errorNotice.textContent = error.message;
   }
