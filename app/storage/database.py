@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 from filelock import FileLock
@@ -50,6 +50,18 @@ class Database:
             with self._writer.begin() as connection:
                 connection.execute(select(func.pg_advisory_xact_lock(_MIGRATION_LOCK)))
                 yield connection
+
+    def erase_log(self) -> None:
+        """SQLite's write-ahead log holds deleted rows until it happens to be written over."""
+        if self.is_sqlite:
+            with closing(self.engine.raw_connection()) as connection:
+                # Writers wait while this does, so it gives way to a long reader such as a backup.
+                for pragma in (
+                    "busy_timeout=1000",
+                    "wal_checkpoint(TRUNCATE)",
+                    f"busy_timeout={_WAIT_SECONDS * 1000}",
+                ):
+                    connection.cursor().execute(f"PRAGMA {pragma}")
 
     def close(self) -> None:
         self.engine.dispose()

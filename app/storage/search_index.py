@@ -52,6 +52,14 @@ def remove(session: Session, number: int) -> None:
     session.execute(delete(_INDEX).where(_INDEX.c.rowid == number))
 
 
+def erase_removed(session: Session) -> None:
+    """FTS5 keeps a removed study's terms, its patient's name among them, until it merges."""
+    if _is_sqlite(session):
+        session.connection().exec_driver_sql(
+            "INSERT INTO search_index(search_index) VALUES('optimize')"
+        )
+
+
 def matching(session: Session, needs: Sequence[Sequence[Phrase]]) -> ColumnElement[bool]:
     """True of the studies that have, for every need, one of its phrases."""
     if _is_sqlite(session):

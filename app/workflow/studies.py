@@ -2,13 +2,14 @@
 
 from dataclasses import asdict
 
-from sqlalchemy import delete, or_, select
+from sqlalchemy import Text, cast, delete, or_, select
 from sqlalchemy.orm import Session
 
 from app.imaging.header import Header
 from app.language.labeler import Labeler
 from app.storage import search_index
 from app.storage.image_store import study_folder
+from app.storage.tables.arrivals import Arrival
 from app.storage.tables.studies import DeletedStudy, MachineDraft, Revision, Study
 from app.workflow import audit, heat_maps
 from app.workflow.actors import Actor
@@ -128,9 +129,14 @@ def delete_study(services: Services, actor: Actor, study_id: str) -> None:
     with services.database.write() as session:
         study = require_study(session, study_id, lock=True)
         search_index.remove(session, study.number)
+        search_index.erase_removed(session)
+        # A finished upload still lists the study's file names, which may name the patient.
+        of_study = cast(Arrival.outcomes, Text).contains(study.id)
+        session.execute(delete(Arrival).where(Arrival.state == "done", of_study))
         session.delete(study)
         session.add(DeletedStudy(study_id=study.id))
         audit.record(session, actor, "delete", study.id, study.status)
+    services.database.erase_log()
     finish_deletions(services)
 
 

@@ -57,3 +57,21 @@ def test_an_upload_that_is_never_finished_is_drafted_in_the_end(services, api_as
     run_queued_jobs(services, rounds=3)
 
     assert [study["state"] for study in client.get(url).json()["studies"]] == ["drafted"]
+
+
+def test_a_deleted_study_leaves_no_trace_of_its_patient_in_the_home(services, api_as):
+    def traces():
+        files = [file for file in services.settings.home.rglob("*") if file.is_file()]
+        return [file.name for file in files if b"zebedee" in file.read_bytes().lower()]
+
+    client = api_as("radiologist")
+    url = f"/api/uploads/{client.post('/api/uploads').json()['id']}"
+    add(client, url, {"Zebedee/IM1": chest_dicom(PatientName="Zebedee^Quill")})
+    client.post(f"{url}/finish")
+    run_queued_jobs(services, rounds=2)
+    [study] = client.get(url).json()["studies"]
+    assert traces()
+
+    assert api_as("admin").delete(f"/api/studies/{study['study_id']}").status_code == 204
+    assert traces() == []
+    assert client.get(url).json()["studies"] == []
