@@ -4,6 +4,7 @@ import errno
 import logging
 from collections.abc import Mapping
 from http import HTTPStatus
+from typing import Any
 from urllib.parse import quote
 
 from fastapi import FastAPI, Request, Response
@@ -28,6 +29,10 @@ _RETRY_SECONDS = 5
 _MOST_FAULTS_NAMED = 5
 # Python renamed these two in 3.13.
 _PLAIN_CODES = {413: "request_too_large", 422: "invalid_request"}
+_ROUTER_DETAILS = {
+    "Not Found": "There is nothing at this address. Check its spelling.",
+    "Method Not Allowed": "This address takes other methods. The `Allow` header lists them.",
+}
 _STATUSES: dict[type[Exception], int] = {
     errors.NotSignedInError: 401,
     errors.ForbiddenError: 403,
@@ -93,6 +98,15 @@ def _wants_page(request: Request) -> bool:
     return not for_programs and "json" not in request.headers.get("accept", "")
 
 
+def _explain(fault: Mapping[str, Any]) -> str:
+    place = ".".join(map(str, fault["loc"]))
+    if fault["type"] == "extra_forbidden":
+        return f"{place}: there is no such parameter. /docs lists those of each route."
+    if fault["type"] == "json_invalid" or place == "body":
+        return "body: send a JSON object, with the header `Content-Type: application/json`."
+    return f"{place}: {fault['msg']}."
+
+
 def _methods_at(request: Request) -> str:
     """The router names only those of the first route at this path."""
     routes = list(iter_route_contexts(request.app.routes))
@@ -112,14 +126,12 @@ def handle_errors(app: FastAPI) -> None:
     @app.exception_handler(HTTPException)
     async def refused(request: Request, error: HTTPException) -> Response:
         headers = {"Allow": _methods_at(request)} if error.status_code == 405 else error.headers
-        return problem_response(request, error.status_code, error.detail, headers=headers)
+        detail = _ROUTER_DETAILS.get(error.detail, error.detail)
+        return problem_response(request, error.status_code, detail, headers=headers)
 
     @app.exception_handler(RequestValidationError)
     async def invalid(request: Request, error: RequestValidationError) -> Response:
-        faults = [
-            f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}."
-            for fault in error.errors()[:_MOST_FAULTS_NAMED]
-        ]
+        faults = [_explain(fault) for fault in error.errors()[:_MOST_FAULTS_NAMED]]
         return problem_response(request, 422, " ".join(faults), "invalid_request")
 
     @app.exception_handler(ClientDisconnect)

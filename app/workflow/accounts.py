@@ -31,6 +31,13 @@ def list_users(services: Services) -> list[User]:
         return list(session.scalars(select(User).order_by(User.folded_name)))
 
 
+def has_radiologist(services: Services) -> bool:
+    """One who can sign in to the pages."""
+    able = select(User.id).filter_by(role=Role.RADIOLOGIST, active=True)
+    with services.database.read() as session:
+        return session.scalar(able.where(User.password_hash.is_not(None))) is not None
+
+
 def find_user(session: Session, name: str) -> User | None:
     return session.scalar(select(User).where(User.folded_name == fold_name(name)))
 

@@ -22,6 +22,7 @@ def test_from_the_setup_link_to_a_radiologists_sign_in(
     page.get_by_label("Password", exact=True).fill(password)
     page.get_by_role("button", name="Add", exact=True).click()
     expect(page.get_by_role("rowheader", name="reader")).to_be_visible()
+    expect(page.get_by_role("status")).to_contain_text("sign out, and sign in with it")
     check_accessibility(page)
     for path in ("/admin/tokens", "/admin/audit?limit=3", "/account", "/studies/gone"):
         page.goto(path)

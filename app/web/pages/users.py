@@ -36,7 +36,7 @@ def add_user(
     def add() -> None:
         accounts.add_user(services, admin, name, role, password or None)
 
-    return _attempt(request, services, add, "added", new_name=name, new_role=role)
+    return _attempt(request, services, add, f"added-{role}", new_name=name, new_role=role)
 
 
 @router.post("/role")

@@ -8,7 +8,6 @@ from app.web.access import Person
 from app.web.dependencies import AppServices
 from app.web.rendering import render
 from app.workflow import accounts
-from app.workflow.actors import Role
 from app.workflow.arrivals import open_arrivals
 from app.workflow.services import Services
 from app.workflow.site_graph import current_labeler
@@ -19,17 +18,13 @@ router = APIRouter()
 
 @router.get("/")
 def worklist_page(
-    request: Request, user: Person, services: AppServices, listing: Annotated[Listing, Query()]
+    request: Request, _user: Person, services: AppServices, listing: Annotated[Listing, Query()]
 ) -> Response:
-    nobody_signs = user.role == Role.ADMIN and not any(
-        account.active and account.role == Role.RADIOLOGIST
-        for account in accounts.list_users(services)
-    )
     return render(
         request,
         "worklist/page.html",
         finding_names=sorted(current_labeler(services).graph.findings),
-        nobody_signs=nobody_signs,
+        nobody_signs=not accounts.has_radiologist(services),
         **_results(services, WorklistQuery(**dict(listing))),
     )
 

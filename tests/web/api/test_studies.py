@@ -87,3 +87,8 @@ def test_the_api_docs_need_no_other_host(client):
 
 def test_a_wrong_method_is_told_the_right_ones(api):
     assert api.patch("/api/studies/1").headers["Allow"] == "DELETE, GET"
+
+
+@pytest.mark.parametrize("body", [{"content": "{"}, {"data": {"revision": 1}}, {}])
+def test_a_body_that_is_not_json_is_told_what_to_send(api, body):
+    assert "application/json" in api.post("/api/studies/1/sign", **body).json()["detail"]
