@@ -109,6 +109,9 @@ REPORT = "History: pneumonia. FINDINGS: Big heart. IMPRESSION: Cardiomegaly."
         f'Study ID;Images;Report;Split\n1,0;"X\\A.dcm; X\\B.png";{REPORT};Testing\n',
         "id,lateral,frontal,findings,impression,split\n1,b.png,a.dcm,Big heart.,Cardiomegaly.,TEST",
         f"study,image,view,report,split\n1,b.png,LL,{REPORT},test\n1,a.dcm,PA,,test\n",
+        f'study,images,report,split\n1,"a.dcm, b.png",{REPORT},test\n',
+        f"study,image_paths,report,split\n1,\"['a.dcm', 'b.png']\",{REPORT},test\n",
+        f"study,Image 1,Image 2,report,split\n1,a.dcm,b.png,{REPORT},test\n",
     ],
 )
 def test_a_plain_sheet_in_each_of_its_shapes(folder, sheet):

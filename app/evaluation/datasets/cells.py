@@ -53,3 +53,10 @@ def read_id(text: str) -> str:
 
 def read_list(text: str) -> list[str]:
     return [item for part in re.split(r"[|;\n]", text) if (item := part.strip())]
+
+
+def read_file_names(text: str) -> list[str]:
+    """Also from a list that pandas wrote. A comma or space divides only after an extension."""
+    if text.startswith("[") and text.endswith("]"):
+        return [name for _, name in re.findall(r"""(['"])(.+?)\1""", text)]
+    return read_list(re.sub(r"(?i)(\.(?:dcm|dicom|png|jpe?g))[, ]+", r"\1|", text))

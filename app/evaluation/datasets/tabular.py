@@ -13,9 +13,12 @@ from app.spreadsheet import Row, Table, read_table
 
 _STUDY = ("study", "study_id", "id", "uid", "accession", "accession_number")
 _PATIENT = ("patient", "patient_id", "subject", "subject_id", "mrn")
-_IMAGES = ("images", "image", "image_path", "image_index", "files", "file", "filename", "path")
-_FRONTAL = ("frontal", "frontal_image")
-_LATERAL = ("lateral", "lateral_image")
+_IMAGES = (
+    *("images", "image", "image_path", "image_paths", "image_index", "image_file", "image_files"),
+    *("files", "file", "filename", "file_name", "path"),
+)
+_FRONTAL = ("frontal", "frontal_image", "frontal_path", "image_1", "image1")
+_LATERAL = ("lateral", "lateral_image", "lateral_path", "image_2", "image2")
 _FINDINGS = ("findings", "report", "report_text", "text")
 _LABELS = ("labels", "label", "finding_labels")
 _VIEW = ("view", "view_position", "projection")
@@ -102,9 +105,9 @@ def _image_names(rows: list[Row]) -> tuple[list[str], list[str]]:
     frontals: list[str] = []
     laterals: list[str] = []
     for row in rows:
-        frontals += cells.read_list(row.get(*_FRONTAL))
-        laterals += cells.read_list(row.get(*_LATERAL))
-        names = cells.read_list(row.get(*_IMAGES))
+        frontals += cells.read_file_names(row.get(*_FRONTAL))
+        laterals += cells.read_file_names(row.get(*_LATERAL))
+        names = cells.read_file_names(row.get(*_IMAGES))
         view = row.get(*_VIEW) if len(names) == 1 else ""
         for name in names:
             lateral = cells.is_lateral(view) if view else bool(frontals)

@@ -101,3 +101,8 @@ def test_new_drafts_use_the_chosen_operating_point(admin, services, api_as):
     assert draft["model"]["operating_point"] == point
     [event] = audit.search(services, audit.AuditQuery(action="set_operating_point")).items
     assert (event.actor, event.detail.startswith(point)) == ("admin", True)
+
+
+def test_the_tail_is_also_given_as_the_paper_counts_it(admin, services):
+    with_manifest(services, training={"label_tail_share": [0.25, 0.5]})
+    assert 'data-figure="label_tail_after">50.0%<' in admin.get(PAGE).text
