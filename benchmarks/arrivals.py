@@ -7,25 +7,16 @@ import io
 import json
 import os
 import statistics
-import subprocess
-import sys
 import time
-from contextlib import closing
-from http.client import HTTPConnection
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from urllib.parse import urlsplit
 
 import click
 import pydicom
 from pydicom import Dataset, uid
 
-from app.settings import Settings
-from app.workflow.accounts import add_user
-from app.workflow.actors import COMMAND_LINE, Role
-from app.workflow.services import Services
-from app.workflow.tokens import create_token
 from benchmarks.imaging import median_ms, write_full_size
+from benchmarks.server import running_server
 
 _WARM_UP = 3
 _BOUNDARY = "a-boundary-that-no-radiograph-holds"
@@ -43,38 +34,17 @@ def stow_body(views: list[Dataset]) -> bytes:
 
 def serve_studies(home: Path, views: list[Dataset], count: int) -> tuple[float, list[float]]:
     """The CPU seconds of a server's whole life, decoders included, and each acknowledgement's."""
-    with Services(Settings(home=home, database_url=None, image_store=None)) as services:
-        add_user(services, COMMAND_LINE, "pacs", Role.SERVICE, None)
-        headers = {
-            "Authorization": f"Bearer {create_token(services, COMMAND_LINE, 'pacs')}",
-            "Content-Type": f'multipart/related; type="application/dicom"; boundary={_BOUNDARY}',
-        }
-    env = {name: value for name, value in os.environ.items() if not name.startswith("CHESTSCRIBE_")}
-    env |= {"CHESTSCRIBE_HOME": str(home), "CHESTSCRIBE_QUIET_PERIOD_S": "1"}
-    env |= {"CHESTSCRIBE_LOG_LEVEL": "WARNING"}
-    command = [str(Path(sys.executable).with_name("chestscribe")), "serve", "--port", "0"]
+    content_type = f'multipart/related; type="application/dicom"; boundary={_BOUNDARY}'
     before, waits = os.times(), []
-    with subprocess.Popen(command, env=env, stdout=subprocess.PIPE, text=True) as server:
-        assert server.stdout
-        try:
-            url = next(word for word in server.stdout.readline().split() if "://" in word)
-            with closing(HTTPConnection(urlsplit(url).netloc)) as connection:
-
-                def call(method: str, path: str, body: bytes | None = None) -> object:
-                    connection.request(method, path, body, headers)
-                    reply = connection.getresponse()
-                    assert reply.status == 200, reply.read()
-                    return json.load(reply)
-
-                for _ in range(count):
-                    body, started = stow_body(views), time.perf_counter()
-                    call("POST", "/dicom-web/studies", body)
-                    waits.append(time.perf_counter() - started)
-                while arrivals := call("GET", "/api/arrivals"):
-                    assert "refused" not in json.dumps(arrivals), arrivals
-                    time.sleep(0.3)
-        finally:
-            server.terminate()
+    with running_server(home, quiet_period_s="1") as server:
+        client = server.connect()
+        for _ in range(count):
+            body, started = stow_body(views), time.perf_counter()
+            client.post("/dicom-web/studies", body, content_type)
+            waits.append(time.perf_counter() - started)
+        while arrivals := json.loads(client.get("/api/arrivals")):
+            assert "refused" not in json.dumps(arrivals), arrivals
+            time.sleep(0.3)
     after = os.times()
     return sum(after[2:4]) - sum(before[2:4]), waits
 

@@ -12,6 +12,7 @@ from app.imaging.preprocess import Picture
 
 _BOUNDARY = "a-boundary-that-no-radiograph-holds"
 CONTENT_TYPE = f"multipart/form-data; boundary={_BOUNDARY}"
+_PART_HEAD = f'--{_BOUNDARY}\r\nContent-Disposition: form-data; name="{{}}"; filename="x"\r\n\r\n'
 _STAND_IN_UID = "2.25." + "7" * 30
 _DETECTOR_NOISE = 6  # Of 4,096 levels. Without it, an enlarged picture compresses far too well.
 
@@ -36,9 +37,7 @@ def request_body(files: Sequence[bytes]) -> bytes:
     """A new study each time, as the same files again would only be looked up."""
     fresh = f"2.25.1{secrets.randbelow(10**29):029}".encode()
     parts = [
-        f'--{_BOUNDARY}\r\nContent-Disposition: form-data; name="{view}"; filename="{view}"\r\n\r\n'.encode()
-        + file.replace(_STAND_IN_UID.encode(), fresh, 1)
-        + b"\r\n"
+        _PART_HEAD.format(view).encode() + file.replace(_STAND_IN_UID.encode(), fresh, 1) + b"\r\n"
         for view, file in zip(("frontal", "lateral"), files, strict=True)
     ]
     return b"".join([*parts, f"--{_BOUNDARY}--\r\n".encode()])

@@ -1,7 +1,7 @@
 """Times drafting through every interface, against the paper's pipeline on the same cores.
 
-That pipeline costs 15 eager passes of ResNet-101 over two views, so the pass is the yardstick. It is
-timed again beside each row, because a machine's speed drifts.
+That pipeline costs 15 eager passes of ResNet-101 over two views, so the pass is the yardstick. It
+is timed again beside each row, because a machine's speed drifts.
 """
 
 import io
@@ -104,7 +104,8 @@ def server_rows(server: Server, pairs: Sequence[Pair], load_seconds: float) -> I
     )
     yield (
         f"16 clients for {load_seconds:.0f} s, no errors",
-        f"{crowd.studies_per_second:.1f} studies a second; pages {crowd.page_p95_ms:.0f} ms at p95; "
+        f"{crowd.studies_per_second:.1f} studies a second; "
+        f"pages {crowd.page_p95_ms:.0f} ms at p95; "
         f"{crowd.megabytes[0]:.0f} MB, then {crowd.megabytes[1]:.0f} MB",
         f"{crowd.studies_per_second / alone.studies_per_second:.2f} times one client's rate",
     )
