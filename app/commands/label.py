@@ -23,6 +23,8 @@ def command(file: BinaryIO, as_json: bool, site_terms: bool) -> None:
     labeler = _labeler(site_terms)
     try:
         for number, line in enumerate(io.TextIOWrapper(file, encoding="utf-8-sig"), 1):
+            if not (as_json or line.strip()):
+                continue  # An empty line is no disease-free report. JSON keeps line for line.
             reading = read_report(labeler, line.rstrip("\n"))
             click.echo(to_json(reading) if as_json else _describe(number, reading))
     except UnicodeDecodeError as error:

@@ -5,24 +5,21 @@ starts. A cue that follows its findings ("is not seen") goes back over them.
 """
 
 from collections.abc import Sequence
-from typing import Literal
 
 from app.language import cues
 from app.language.cues import Cue
 from app.language.lexicon import Hit
 from app.language.phrases import Phrase
+from app.language.scope import HORIZON, Scope, Status
 
-Status = Literal["present", "uncertain", "absent"]
+__all__ = ["Status", "statuses"]
 
 _JOINERS = frozenset({Cue.COMMA, Cue.AND, Cue.WITH})
-_DOUBTS_AHEAD = frozenset({Cue.DOUBTS_NEXT, Cue.DOUBTS_EITHER})
 _BACKWARD: dict[Cue, Status | None] = {
     Cue.DENIES_PREVIOUS: "absent",
     Cue.DOUBTS_PREVIOUS: "uncertain",
     Cue.SETS_ASIDE_PREVIOUS: None,
 }
-_HORIZON = 24
-"""Hits that a cue looks over, ahead or behind. It keeps the work linear."""
 
 
 def statuses(
@@ -33,19 +30,10 @@ def statuses(
     return [found[phrase.head] for phrase in phrases]
 
 
-class _Reading:
-    __slots__ = ("covered", "current", "found", "heads", "hits", "opener", "subjects", "words")
-
+class _Reading(Scope):
     def __init__(self, hits: Sequence[Hit], words: Sequence[str], phrases: Sequence[Phrase]):
-        self.hits, self.words = hits, words
-        self.subjects = {phrase.subject for phrase in phrases}
-        self.heads = {phrase.head: phrase.finding for phrase in phrases}
+        super().__init__(hits, words, phrases)
         self.found: dict[int, Status | None] = {}
-        self.current: Status | None = "present"
-        self.opener = 0
-        """The hit that set the current status."""
-        self.covered = False
-        """Whether that cue has reached a finding yet."""
 
     def run(self) -> dict[int, Status | None]:
         outside: Status | None = "present"
@@ -53,7 +41,9 @@ class _Reading:
             cue = entry.cue
             if not cue:
                 if index in self.heads:
-                    is_given = self.covered and self.current and self._is_landmark(index)
+                    if self.current and self.current != "present" and self._runs_on(index):
+                        self.current = "present"
+                    is_given = self.current == "absent" and self._is_landmark(index)
                     self.found[index] = "present" if is_given else self.current
                     self.covered = True
             elif cue in _JOINERS:
@@ -62,7 +52,9 @@ class _Reading:
             elif cue is Cue.VERB:
                 if self.current != "present" and self._verb_ends_scope(index):
                     self.current = "present"
-            elif cue is Cue.TURN:
+            elif cue is Cue.OR:
+                self.closed = self.covered
+            elif cue is Cue.TURN or (cue is Cue.NORMAL and self.covered):
                 self.current = "present"
             elif cue is Cue.BRACKET:
                 outside = self.current
@@ -73,15 +65,20 @@ class _Reading:
         return self.found
 
     def _apply(self, cue: Cue, index: int) -> None:
+        start = self.hits[index][0]
         if cue in _BACKWARD:
-            self._mark_previous(index, _BACKWARD[cue])
+            # "The tip of the catheter is not seen" does not deny the catheter.
+            if cues.PARTS.isdisjoint(self.words[max(start - 6, 0) : start]):
+                self._mark_previous(index, _BACKWARD[cue])
         elif cue is Cue.DENIES_NEXT or cue is Cue.DENIES_EITHER:
+            if self._is_only_moved(index):
+                return
             is_last = self.hits[index][1] == len(self.words)
             leads = not is_last if cue is Cue.DENIES_NEXT else self._leads_to_finding(index)
             if not leads or self._answers_label(index):
                 self._mark_previous(index, "absent")
                 leads = leads and not self._ends_clause(index)
-            if leads and self.current:
+            if leads and (self.current or self.words[self.hits[index][0] - 1] == ","):
                 self._set("absent", index)
         elif cue is Cue.SETS_ASIDE or cue is Cue.HISTORY:
             self._set(None, index)
@@ -93,27 +90,36 @@ class _Reading:
                 self._mark_previous(index, "uncertain")
 
     def _set(self, status: Status | None, index: int) -> None:
-        self.current, self.opener, self.covered = status, index, False
+        self.current, self.opener = status, index
+        self.covered = self.closed = False
 
     def _ends_clause(self, index: int) -> bool:
         end = self.hits[index][1]
-        return end == len(self.words) or self.words[end] in cues.ENDS_CLAUSE
+        if end == len(self.words) or self.words[end] in cues.ENDS_CLAUSE:
+            return True
+        # One answer runs into the next label: "Effusion: no Pneumothorax: yes".
+        start = self.hits[index][0]
+        is_answer = index - 2 in self.heads and self.words[start - 1] == ":"
+        return is_answer and ":" in self.words[end + 1 : end + 3]
 
-    def _is_landmark(self, index: int) -> bool:
-        """The tube in "No pneumothorax around the tube" is there."""
-        start, (_, earlier_end, earlier) = self.hits[index][0], self.hits[index - 1]
-        if self.current != "absent" or earlier.cue or start - earlier_end < 2:
-            return False
-        between = self.words[earlier_end:start]
-        return "the" in between[1:] and between[between.index("the", 1) - 1] in cues.PLACES
+    def _is_only_moved(self, index: int) -> bool:
+        """A tube that is "withdrawn 3 cm", or still has a tip somewhere, is there."""
+        end = self.hits[index][1]
+        after = self.words[end : end + 4]
+        return self.words[end - 1] in cues.MOVED and any(
+            word == "tip" or word[0].isdigit() for word in after
+        )
 
     def _answers_label(self, index: int) -> bool:
         """Tells "Effusion: no" and "Effusion: no effusion" from "Cardiomegaly: no edema"."""
         start, end, _ = self.hits[index]
         if index - 2 not in self.heads or self.words[start - 1] not in cues.LABEL_ENDS:
             return False
-        later = [self.heads[hit] for hit in range(index, index + _HORIZON) if hit in self.heads]
-        if self._ends_clause(index) or self.heads[index - 2] in later:
+        later = [self.heads[h].finding for h in range(index, index + HORIZON) if h in self.heads]
+        label = self.heads[index - 2].finding
+        if self._ends_clause(index) or any(
+            (finding.group or finding.name) == (label.group or label.name) for finding in later
+        ):
             return True
         return not later and self.words[end] in cues.BARE_ANSWERS
 
@@ -122,62 +128,18 @@ class _Reading:
         start = self.hits[index][0]
         if self._ends_clause(index) or (start and self.words[start - 1] in cues.AUXILIARIES):
             return False
-        for later in range(index + 1, min(index + _HORIZON, len(self.hits))):
+        for later in range(index + 1, min(index + HORIZON, len(self.hits))):
             if later in self.heads:
                 return True
             if self.hits[later][2].cue not in (Cue.NONE, Cue.OR):
                 break
         return False
 
-    def _verb_ends_scope(self, index: int) -> bool:
-        if self.hits[self.opener][2].cue is Cue.HISTORY:
-            # "A patient with a history of cancer has a nodule", but not "History is notable for".
-            return self.hits[index][0] > self.hits[self.opener][1]
-        # A full stop is missing: "No pneumothorax the lungs are hyperinflated".
-        start, end, _ = self.hits[index]
-        return (
-            self.covered
-            and index + 1 in self.heads
-            and self.hits[index + 1][0] - end <= 1
-            and "the" in self.words[max(start - 3, 0) : start]
-        )
-
-    def _opens_statement(self, index: int) -> bool:
-        """Whether a comma, "and" or "with" starts something new rather than carrying on a list."""
-        hits, words = self.hits, self.words
-        start, end, entry = hits[index]
-        if end == len(words) or words[start - 1] in cues.AWAITS_NOUN:
-            return False
-        if index + 1 in self.subjects or (entry.cue is Cue.WITH and self.current != "uncertain"):
-            return True
-        if index + 1 < len(hits) and hits[index + 1][2].cue in _DOUBTS_AHEAD:
-            return hits[index + 1][0] == end and not words[end].startswith("suggest")
-        commas, opener = 0, words[hits[self.opener][0]]
-        for later_start, _, later in hits[index + 1 : index + _HORIZON]:
-            if later.cue is Cue.OR:
-                return False
-            if later.cue is Cue.COMMA:
-                commas += 1
-            elif later.cue is Cue.AFFIRMS or later.cue is Cue.DOUBTS_PREVIOUS:
-                return not commas or words[end] in cues.OPENS_STATEMENT
-            elif later.cue:
-                # "Resolved effusion, atelectasis is present". A list after "no" may end in a verb.
-                if opener != "no" and not commas and words[later_start] in cues.SINGULAR_VERBS:
-                    return True
-                break
-        return (
-            words[end] in cues.OPENS_STATEMENT
-            or not cues.SIDES.isdisjoint(words[end : end + 2])
-            or opener == "not"
-            or (self.covered and words[start - 1] in cues.PREDICATES)
-            or (not self.covered and not commas and words[start - 1] in cues.CATCH_ALLS)
-        )
-
     def _mark_previous(self, index: int, status: Status | None) -> None:
         """Gives the status to the finding, or the list of findings, that ends before this cue."""
         hits, words, found = self.hits, self.words, self.found
         marked = in_list = singular = in_aside = False
-        for earlier in range(index - 1, max(index - _HORIZON, -1), -1):
+        for earlier in range(index - 1, max(index - HORIZON, -1), -1):
             start, end, entry = hits[earlier]
             cue = entry.cue
             if earlier in found:
@@ -192,7 +154,7 @@ class _Reading:
                 singular = singular or words[start] in cues.SINGULAR_VERBS
                 if cue is Cue.COMMA:
                     # The cue may have a subject of its own: "Effusion, heart border not seen".
-                    in_aside = in_aside or hits[earlier + 1][0] == end or words[end] == "which"
+                    in_aside = in_aside or hits[earlier + 1][0] == end or words[end] in cues.ASIDES
                     if not in_aside or (hits[earlier + 1][2].sites and hits[earlier + 1][0] == end):
                         return
                 elif cue in _JOINERS and words[end] in cues.ARTICLES:

@@ -40,15 +40,17 @@ class Cue(IntEnum):
 
 _SEEN = (
     "(seen|identified|present|visualized|visible|demonstrated|evident|appreciated|noted|detected"
-    "|apparent|observed|found|shown|appreciable)"
+    "|apparent|observed|found|shown|appreciable|redemonstrated|confirmed|reproduced"
+    "|discernible|detectable|identifiable|demonstrable)"
 )
-_CLEARLY = "(definitely|clearly|convincingly|currently|definitively|confidently|)"
-_ENTIRELY = "(entirely|completely|definitely|definitively|totally|fully|)"
+_CLEARLY = "(definitely|clearly|convincingly|currently|definitively|confidently|readily|again|)"
+_ENTIRELY = "(entirely|completely|definitely|definitively|totally|fully|confidently|reliably|)"
 _NO_REAL = (
-    "(no|without) (evidence of|) (significant|appreciable|substantial|definite|relevant|acute"
-    "|major|further|obvious|) (interval|)"
+    "(no|without|no evidence of|not been any|not much) (significant|appreciable|substantial"
+    "|definite|relevant|acute|major|further|obvious|notable|real|gross|) (interval|)"
 )
 _CANNOT = "(cannot|can not|can t|could not)"
+_CONTRACTED = "(doesn|don|isn|aren|didn|wasn|weren)"
 
 CUES: dict[Cue, list[str]] = {
     Cue.DENIES_NEXT: [
@@ -57,33 +59,48 @@ CUES: dict[Cue, list[str]] = {
         "(rather than|instead of)",
         "(resolution|removal|clearing|clearance|extraction|discontinuation|disappearance) of",
         "(fail|failed) to (show|demonstrate|reveal)",
-        "(doesn|don|isn|aren|didn) t",
-        f"{_CANNOT} (see|identify|detect|appreciate)",
+        f"{_CONTRACTED} t",
+        f"({_CANNOT[1:-1]}|unable to) (see|identify|detect|appreciate)",
+        "(nothing|none of|unremarkable for|ve for|nor is there|nor are there)",
+        "(not|don t) (think|believe) (that|) there",
+        "(this|which|study|exam|film|radiograph) (excludes|rules out)",
+        f"{_NO_REAL} change or",
     ],
     Cue.DENIES_PREVIOUS: [
         f"(not|no longer) {_CLEARLY} {_SEEN}",
         f"(not|no longer) {_CLEARLY} {_SEEN} on (this|today|the current|the present)",
         f"{_CANNOT} be {_CLEARLY} {_SEEN}",
-        f"(isn|aren) t {_SEEN}",
+        f"{_CONTRACTED} t {_SEEN}",
+        f"no longer be {_SEEN}",
+        "(not|no longer) persist",
+        "(there is|there are) none",
+        ": (n|neg)",
         "(not|no longer) (suspected|suggested|in place|in situ)",
         f"not (appear|seem) to be {_SEEN}",
         f"not (been|) (radiographically|) {_SEEN}",
-        "(none|nil|ruled out|excluded|gone|taken out|disappeared|removal|pulled out)",
+        "(none|ruled out|excluded|gone|taken out|disappeared|removal|pulled out)",
         "not recurred",
     ],
     Cue.DENIES_EITHER: [
-        "(absent|negative|resolved|removed|cleared|discontinued|explanted)",
+        "(absent|negative|resolved|removed|cleared|discontinued|explanted|nil)",
+        "(been|was|were) (withdrawn|pulled)",
+        "(is|are) (now|) out",
     ],
     Cue.DOUBTS_NEXT: [
         "(may|might|could|maybe|perhaps|possibly|probably|presumably|presumed|potentially)",
         "(can|would) (represent|reflect|be seen in|be seen with)",
         "(uncertain|unclear|not clear|indeterminate) (if|whether|for)",
-        "(whether|if any)",
+        "(whether|if any|ddx|poss|prob|presumptive|consider)",
+        "(thought|felt|believed|favored|favoured) to (be|represent|reflect)",
+        "(uncertain|unclear|not clear|) (whether) there",
+        "(uncertain|unclear|not clear) if there",
         "normal (or|to)",
         "(suspicious|suspicion|concerning|concern|worrisome) (for|of)",
         "(suggest|suggesting|suggestive|suggestion|suspect|question|questionably|query|possibility)",
         "(favor|favoring|favour|favouring|differential|consideration|equivocal|potential|either)",
         f"({_CANNOT[1:-1]}|difficult to|unable to|not|hard to) {_ENTIRELY} (exclude|rule out)",
+        "(it is|) (impossible|not possible) to (exclude|rule out)",
+        "it is (difficult|hard) to (exclude|rule out)",
         "correlate (clinically|) for",
     ],
     Cue.DOUBTS_PREVIOUS: [
@@ -96,8 +113,11 @@ CUES: dict[Cue, list[str]] = {
         "(may|might|could) (also|) (coexist|appear similar|look similar)",
         "(may|might|could|can) (also|) have (this|a similar|similar|the same) appearance",
         "(is|are|remain) (also|) (a|another|) (possibility|consideration|concern)",
-        "(should|must) (also|) be (considered|excluded)",
+        "(may|might|could) have (resolved|cleared)",
+        "(should|must|need to|has to) (also|) be (considered|excluded)",
         "(is|are|remain) in the differential",
+        f"(probably|possibly|likely) (also|) {_SEEN}",
+        ": (indeterminate|equivocal|uncertain|maybe)",
     ],
     Cue.DOUBTS_EITHER: [
         "(possible|probable|likely|unlikely|questionable|questioned|suspected|favored|favoured)",
@@ -106,6 +126,8 @@ CUES: dict[Cue, list[str]] = {
     Cue.DOUBTS_BOTH: ["(versus|vs)", "and / or"],
     Cue.SETS_ASIDE: [
         "(evaluate|evaluation|assess|assessment|eval|screen|screening|workup|monitor|look) for",
+        "(check|limited|suboptimal|surveillance) for",
+        "(exclude|follow up of|followup of)",
         "(rule out|r / o|to exclude|if|if there|should there|in case of|risk of|risk for)",
         "(can|could|may|might) (obscure|mask|hide|miss)",
         "(sensitive|sensitivity|insensitive) (for|in|to)",
@@ -117,6 +139,7 @@ CUES: dict[Cue, list[str]] = {
     Cue.SETS_ASIDE_PREVIOUS: [
         f"(may|might) not be {_SEEN}",
         "(may|might|can|could) be (missed|occult|radiographically occult)",
+        "(by history|is suspected clinically|is clinically suspected)",
     ],
     Cue.HISTORY: [
         "(history|hx|pmh|h / o|indication|reason for exam|reason for examination)",
@@ -133,11 +156,14 @@ CUES: dict[Cue, list[str]] = {
         "(but|however|although|though|except|yet|whereas|while|otherwise|nevertheless|besides|;)",
         "(apart from|aside from|other than|exception of|despite|save for)",
         "(because|given|since|now with)",
+        "(beyond|excluding|save|on a background of|in this patient with|in a patient with)",
+        "(to explain|to account for) (the|this|these|patient s)",
         "(after|following|status post|s / p|in the setting of|limited by|limited due to)",
         "(and|with) (interval|new|) (placement|insertion|development) of",
         "there",
         "positive for",
-        f"{_NO_REAL} (increase|decrease|improvement|worsening|progression|growth) (in|of|to)",
+        f"{_NO_REAL} (increase|decrease|improvement|worsening|progression) (in|of|to)",
+        f"{_NO_REAL} (growth|reduction|resolution|clearing) (in|of)",
         f"{_NO_REAL} (change|difference) (in|of|to|)",
     ],
     Cue.COMMA: ["(,|:)"],
@@ -151,15 +177,25 @@ CUES: dict[Cue, list[str]] = {
     Cue.INERT: [
         "not (significantly|substantially|appreciably|) (changed|improved|progressed|worsened)",
         "not (significantly|) (increased|decreased|changed) in size",
-        "(that|whether) there",
+        "that there",
+        "(the following|not insignificant|further evaluation of|further assessment of)",
+        "(recommend|suggest|advise|consider|before|prior to) removal (of|)",
+        "(hasn|haven) t (yet|) (resolved|cleared|changed)",
+        "(been|was|were) (withdrawn|pulled) (back|by|slightly|to|into|and now)",
+        "(is|are) out of",
+        "(follow up|followup) of (the|this|these)",
+        "consider (a|) (chest|repeat|dedicated|) (ct|mri|follow up|followup|imaging|radiograph)",
+        "(this|which|study|exam|film|radiograph) excludes the",
         "(consistent|compatible|in keeping) with (the|) (patient s|) (known|) history of",
         "vascular engorgement (is|appear) within",
         f"not (yet|) {_ENTIRELY} (been|) (resolved|cleared|removed)",
         "(partially|partly|nearly|almost|largely|mostly|incompletely) (completely|) "
         "(resolved|cleared)",
-        "(partial|incomplete|near|near complete|nearly complete|almost complete) (interval|) "
-        "(resolution|clearing) of",
+        "(partial|incomplete|near|near complete|nearly complete|almost complete|near total|some"
+        "|slight|minimal|mild|further|continued) (interval|) (resolution|clearing) of",
         f"not {_CLEARLY} {_SEEN} (on|in) (the|) (prior|previous|comparison|earlier|lateral)",
+        f"not {_SEEN} (on|in) (the|) (old|older|last|preceding)",
+        f"not {_SEEN} on the (radiograph|film|study|exam|examination) (of|from|dated)",
         f"not previously {_SEEN}",
         f"not {_SEEN} (previously|before)",
         "(not only|no doubt|gram negative|lack of inspiration)",
@@ -192,19 +228,37 @@ OPENS_STATEMENT = (
     | _words(
         "mildly moderately persistent chronic old healed multiple low borderline only just residual"
         " again new increased increasing worsening improved improving decreased decreasing"
-        " continued known scattered incidental redemonstrated redemonstration similar"
+        " continued known scattered incidental redemonstrated redemonstration similar some"
+        " patchy streaky severely"
     )
 )
 """After a comma or "and", these start a new statement, unless an "or" shows that a list goes on."""
+NEVER_DENIED = _words("mild mildly minimal stable unchanged persistent")
+"""Nobody lists these after "no", so they start a new statement even with an "or" to come."""
 AWAITS_NOUN = _words("no for of left right acute new focal large")
 """A comma or "and" after these joins two adjectives, not two statements."""
-CATCH_ALLS = _words("abnormality disease process finding")
+CATCH_ALLS = _words("abnormality disease process finding film comparison prior")
+EXAMPLES = _words("specifically including such particularly namely especially like to e")
 ENDS_CLAUSE = _words(", ; ) and but with since on from in at over after following as today")
 """A cue before one of these is about what came before it."""
 LABEL_ENDS = _words(": ? =")
 BARE_ANSWERS = _words("evidence sign definite significant")
 PREDICATES = frozenset(stem(word) for word in expand([_SEEN]))
 """They complete a denial, so a comma after one is no longer in its list."""
-PLACES = _words("in within around from to near at beside along")
+PLACES = _words("in within around from to near at beside along of")
+TRACES = _words(
+    "evidence sign trace recurrence visualization persistence any residual remnant demonstration"
+    " indication suggestion return reaccumulation finding feature or"
+)
+"""With one, "no sign of the nodule" denies it; "no growth of the nodule" does not."""
+PARTS = _words("tip extent")
+ENDINGS = _words("removal resolution clearing clearance extraction discontinuation")
 AUXILIARIES = _words("is are was were has have been now since")
 SINGULAR_VERBS = _words("is was has")
+NOTHING_NAMED = _words("abnormality disease process finding")
+"""A denial may be complete after one of these, full stop or not."""
+CERTAINTIES = _words("definite obvious")
+MOVED = _words("withdrawn pulled")
+OPENS_LIST = _words("differential ddx")
+ASIDES = _words("which now since")
+PAST = _words("old chronic known multiple healed")

@@ -59,7 +59,8 @@ words:
   soft tissue: [soft tissue, chest wall, subcutaneous, neck, axilla, axillary, skin]
   # Heads
   enlarged: [enlarged, enlargement, enlarging, enlarge]
-  large: [large, big, (increased|increase) in size, increased size, increase in]
+  large: [large, big, (increased|increase) in size, increased size, increase in,
+          above (the|) upper limit of normal]
   borderline: [borderline (enlarged|enlargement|)]
   prominent: [prominent, prominence]
   increased: [increased, accentuated, accentuation]
@@ -72,7 +73,7 @@ words:
   unfolded: [unfolded, unfolding, uncoiled, uncoiling, elongated, elongation]
   ectatic: [ectatic, ectasia]
   calcified: [calcified, calcification, calcific, calcium, vascular calcification]
-  low: [low, decreased, decreasing, diminished, reduced, poor, shallow]
+  low: [low, decreased, decreasing, diminished, reduced, poor, shallow, suboptimal]
   opacity: [opacity, opacification, opacified]
   change: [change, disease, abnormality, pattern, process]
   lesion: [lesion]
@@ -80,7 +81,7 @@ words:
   fluid: [fluid]
   thickened: [thickened, thickening]
   blunted: [blunted, blunting, blunt, obliterated, obliteration]
-  elevated: [elevated, elevation, raised, high riding]
+  elevated: [elevated, elevation, raised, high riding, (is|remain) high]
   flattened: [flattened, flattening, flat, flatten]
   shifted: [shift, shifted, deviation, deviated]
   retracted: [retraction, retracted]
@@ -198,7 +199,8 @@ lung:
   low lung volumes:
     terms: [(hypo|under) (inflated|inflation|expanded|aerated|ventilated), hypoinflated, hypoinflation,
             underinflated, underinflation, hypoventilated, hypoventilation, hypoventilatory, hypoexpanded,
-            underexpanded, hypoaerated, (small|lower) lung volume]
+            underexpanded, hypoaerated, (small|lower) lung volume, small volume lung,
+            (limited|incomplete|inadequate) (inspiration|inspiratory effort)]
     split: [low + volumes]
     paper: [low volume, diminished, decreased volume]
   hyperinflation or emphysema:
@@ -211,7 +213,7 @@ lung:
                 (hyper|over) (inflated|inflation|expanded|expansion|aerated)]
         split: [increased + volumes]
         paper: [inflate, airspace hyperinflation]
-      hyperlucent lung: {phrase: hyperlucent lungs, terms: [hyperlucent, hyperlucency, hyper lucent]}
+      hyperlucent lung: {phrase: hyperlucent lungs, terms: [hyperlucent, hyperlucency, hyper lucent, lucent lung]}
       emphysema:
         terms: [emphysematous (change|)]
         paper: [emphysema]
@@ -300,7 +302,8 @@ lung:
     kinds:
       nodule:
         phrase: pulmonary nodule
-        terms: [(pulmonary|lung) nodule, nodularity, fibronodular, coin lesion, micronodule]
+        terms: [(pulmonary|lung) nodule, nodularity, fibronodular, coin lesion, micronodule,
+                nodular (focus|lesion)]
         paper: [nodule]
         kinds:
           calcified nodule: {}
@@ -326,7 +329,7 @@ lung:
       vascular congestion:
         phrase: pulmonary vascular congestion
         terms: [(pulmonary|) (vascular|venous|) congestion, cephalization, (vascular|) redistribution,
-                (pulmonary|) venous hypertension, (fluid|volume) overload]
+                (pulmonary|) venous hypertension, (fluid|volume) overload, upper (lobe|zone) (blood|venous|) diversion]
         split: [engorged + vessels]
         paper: [vascular congestion, engorge]
         kinds:
@@ -369,7 +372,7 @@ airspace:
 
 pleural:
   pleural effusion:
-    terms: [effusion, hydrothorax]
+    terms: [effusion, hydrothorax, pleural fusion]
     split: [effusion + pleura, fluid + pleura]
     paper: [effusion, pleural fluid]
     kinds:
@@ -377,7 +380,7 @@ pleural:
       hemothorax: {critical: true}
   pneumothorax:
     critical: true
-    terms: [ptx, pleural air (collection|)]
+    terms: [ptx, pleural (air|gas) (collection|), (air|gas) (in|within) the (left|right|) pleural (space|cavity)]
     paper: [pneumothorax]
     kinds:
       tension pneumothorax: {}
@@ -396,7 +399,7 @@ pleural:
 spine:
   degenerative spine:
     phrase: degenerative changes of the spine
-    terms: [degenerative (disc|disk) disease, (disc|disk) (space|) narrowing]
+    terms: [degenerative (disc|disk) disease, ddd, (disc|disk) (space|) narrowing]
     split: [degenerative + spine, arthritic + spine]
     kinds:
       spondylosis: {terms: [spondylotic], paper: [spondylosis]}
@@ -436,7 +439,7 @@ spine:
 
 bone:
   fracture:
-    terms: [fractured, fx]
+    terms: [fractured, fx, broken (left|right) rib]
     paper: [fracture]
     kinds:
       rib fracture: {terms: [(fractured|broken) rib]}
@@ -487,7 +490,7 @@ other:
         terms: [(vp|ventriculoperitoneal) shunt, shunt (catheter|tubing), swan ganz (catheter|)]
         kinds:
           central venous catheter:
-            terms: [(central|central venous|jugular|ij|subclavian|dialysis|venous) (line|catheter), cvc,
+            terms: [(central|central venous|jugular|ij|subclavian|dialysis|venous|hickman|tunneled|tunnelled) (line|catheter), cvc,
                     central venous catheter]
             split: [tip + central vein]
             kinds:
@@ -506,7 +509,8 @@ other:
           enteric tube: {terms: [(nasogastric|ng|orogastric|og|feeding|dobhoff|gastrostomy) tube, ngt]}
           chest tube: {terms: [(thoracostomy|pleural) (tube|drain), (chest|intercostal) drain, pigtail (catheter|)]}
       pacemaker:
-        terms: [pacer, (atrial|ventricular) lead, lead tip,
+        terms: [pacer, ppm, (dual|single) (lead|chamber) (cardiac|) device,
+                (atrial|ventricular) lead, lead tip,
                 pacing (lead|wire|device), (pacemaker|cardiac|pulse|) generator, pacemaker (lead|device)]
         kinds:
           defibrillator: {terms: [icd, aicd]}

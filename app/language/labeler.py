@@ -8,7 +8,8 @@ from app.language.assertion import Status, statuses
 from app.language.graph import NORMAL, KnowledgeGraph
 from app.language.lexicon import Lexicon
 from app.language.phrases import find_phrases
-from app.language.words import TOKEN, aside_sections, sentence_spans, stem
+from app.language.sections import aside_sections
+from app.language.words import TOKEN, sentence_spans, stem
 
 ReportClass = Literal["disease_free", "disease_specific"]
 

@@ -12,11 +12,13 @@ _REACH = 10
 """The most words between the halves. It also keeps the work linear."""
 _BARRIERS = frozenset({Cue.TURN, Cue.NORMAL, Cue.SETS_ASIDE, Cue.HISTORY})
 _JOINERS = frozenset({Cue.COMMA, Cue.AND, Cue.OR, Cue.WITH})
+_BREAKABLE = frozenset({"catheter", "central venous catheter", "picc", "pacemaker", "sternotomy"})
 _CONTRASTS = frozenset({"but", "though", "although", "yet"})
 _ADVERBS = frozenset({"as", "again", "noted", "seen", "present", "since", "compared", "today"})
 _PREPOSITIONS = frozenset(
     key_of("of in within at throughout along over overlying involving to near on about the")
 )
+_LOCATIONS = (_PREPOSITIONS - {"the"}) | {"behind", "beside", "above", "below"}
 
 
 @dataclass(slots=True)
@@ -46,7 +48,7 @@ def find_phrases(hits: Sequence[Hit], words: Sequence[str]) -> list[Phrase]:
             phrase = Phrase(finding, index, index, index, site if is_subject else None)
             phrases.append(phrase)
             links.append((phrase, site))
-        elif entry.finding:
+        elif entry.finding and not _is_broken_device(hits, index):
             phrases.append(Phrase(entry.finding, index, index, index))
     if not links:
         return phrases
@@ -64,6 +66,19 @@ def find_phrases(hits: Sequence[Hit], words: Sequence[str]) -> list[Phrase]:
     return phrases
 
 
+def _is_broken_device(hits: Sequence[Hit], index: int) -> bool:
+    """A fractured wire or catheter is no broken bone."""
+    start, end, entry = hits[index]
+    if not entry.finding or entry.finding.name != "fracture":
+        return False
+    before = index - (2 if index and hits[index - 1][2].cue is Cue.VERB else 1)
+    neighbours = (
+        [hits[before][2]] if before >= 0 and start - hits[before][1] < index - before else []
+    )
+    neighbours += [hit[2] for hit in hits[index + 1 : index + 2] if hit[0] == end]
+    return any(other.finding and other.finding.name in _BREAKABLE for other in neighbours)
+
+
 def _finding_at(hits: Sequence[Hit], head: int, site: int) -> Finding | None:
     by_site = hits[head][2].by_site
     for name in hits[site][2].sites:
@@ -77,6 +92,8 @@ _Link = tuple[float, int, Finding, bool]
 
 
 def _best_site(hits: Sequence[Hit], words: Sequence[str], head: int) -> _Link | None:
+    if predicate := _subject_of(hits, words, head):
+        return predicate
     before = _site_before(hits, words, head)
     if before and before[0] == 0:
         return before
@@ -84,6 +101,19 @@ def _best_site(hits: Sequence[Hit], words: Sequence[str], head: int) -> _Link | 
     if before and after:
         return before if before[0] <= after[0] else after
     return before or after
+
+
+def _subject_of(hits: Sequence[Hit], words: Sequence[str], head: int) -> _Link | None:
+    """The heart in "the heart is enlarged", whatever runs on after it."""
+    if head < 2 or hits[head][2].finding or hits[head - 1][2].cue is not Cue.VERB:
+        return None
+    (start, end, _), (verb, verb_end, _) = hits[head - 2], hits[head - 1]
+    if end != verb or not all(word.endswith("ly") for word in words[verb_end : hits[head][0]]):
+        return None
+    if not _LOCATIONS.isdisjoint(words[max(start - 2, 0) : start]):
+        return None  # "Behind the heart are large nodules"
+    finding = _finding_at(hits, head, head - 2)
+    return (0, head - 2, finding, True) if finding else None
 
 
 def _site_before(hits: Sequence[Hit], words: Sequence[str], head: int) -> _Link | None:
@@ -122,8 +152,8 @@ def _site_before(hits: Sequence[Hit], words: Sequence[str], head: int) -> _Link 
     return None
 
 
-def _is_adjective(words: Sequence[str], end: int) -> bool:
-    return words[end - 1].endswith(("ed", "ic", "ive", "ous"))
+def is_adjective(words: Sequence[str], end: int) -> bool:
+    return words[end - 1].endswith(("ed", "ic", "ive", "ous", "ant"))
 
 
 def _stands_alone(hits: Sequence[Hit], words: Sequence[str], head: int) -> bool:
@@ -138,7 +168,7 @@ def _site_after(hits: Sequence[Hit], words: Sequence[str], head: int) -> _Link |
     _, end, head_entry = hits[head]
     joiners = 0
     # "Degenerated osteopenic spine" names no place with a preposition, yet both describe it.
-    adjectives = _is_adjective(words, end)
+    adjectives = is_adjective(words, end)
     for index in range(head + 1, len(hits)):
         site_start, site_end, entry = hits[index]
         gap = site_start - end
@@ -148,7 +178,8 @@ def _site_after(hits: Sequence[Hit], words: Sequence[str], head: int) -> _Link |
             located = not _PREPOSITIONS.isdisjoint(words[end:site_start])
             if "by" in words[end:site_start]:
                 break
-            if located and not head_entry.finding and not _stands_alone(hits, words, head):
+            is_noun = head_entry.finding or words[end - 1] == "tip"
+            if located and not is_noun and not _stands_alone(hits, words, head):
                 break  # "A large shadow over the heart"
             if gap > (3 if not head_entry.finding else 0) and not located and not adjectives:
                 break
@@ -160,9 +191,7 @@ def _site_after(hits: Sequence[Hit], words: Sequence[str], head: int) -> _Link |
             )
         if entry.cue in _JOINERS:
             joiners += 1
-        elif entry.finding and not (
-            head_entry.finding or joiners or _is_adjective(words, site_end)
-        ):
+        elif entry.finding and not (head_entry.finding or joiners or is_adjective(words, site_end)):
             break  # The head describes that finding instead: "large effusion beside the heart".
     return None
 

@@ -1,11 +1,16 @@
 """Words and sentences of a report, with their places in the original text."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from itertools import pairwise, product
+from itertools import product
 
-TOKEN = re.compile(r"[^\W\d_]+|\d+(?:[.,]\d+)*|\(-\)|[,;:?/()\[\]=\u2014]|(?<=\s)[-\u2013](?=\s)")
+from app.language.misspellings import MENDED
+
+TOKEN = re.compile(
+    r"[^\W\d_]+|\d+(?:[.,]\d+)*|\(-\)|[,;:?/()\[\]=|\u2014\u2022]|(?<=\s)[-\u2013](?=\s)"
+)
 """Hyphens and apostrophes only separate, so "air-space" reads as "air space"."""
 
 _IRREGULAR = {
@@ -13,6 +18,8 @@ _IRREGULAR = {
     ")": "]",
     "(-)": "none",
     "-": ":",
+    "|": ":",
+    "\u2022": ";",
     "\u2013": ":",
     "\u2014": ":",
     "pneumothoraces": "pneumothorax",
@@ -30,6 +37,7 @@ _IRREGULAR = {
     "foci": "focus",
     "apices": "apex",
     "prostheses": "prosthesis",
+    "scaring": "scarring",
     "tumour": "tumor",
     "tumours": "tumor",
 }
@@ -40,7 +48,8 @@ _STOP = re.compile(
         (?<=\d\.)(?=\d)(?P<decimal>)
       | (?<=\s\.)(?=\d)(?P<fraction>)
       | (?:(?<=\bvs\.)|(?<=\bdr\.)|(?<=\bapprox\.)|(?<=\b[ap]\.)(?=m\b)|(?<=\be\.)(?=g\b)
-          |(?<=\bi\.)(?=e\b)|(?<=\be\.g\.)|(?<=\bi\.e\.))(?P<abbreviation>)
+          |(?<=\bi\.)(?=e\b)|(?<=\be\.g\.)|(?<=\bi\.e\.)
+          |(?<=\bposs\.)|(?<=\bprob\.))(?P<abbreviation>)
       | (?:(?<=^\?)|(?<=[\s(]\?))(?=\ ?[a-z])(?P<query>)
       | (?<=\?)(?=\ *(?:no|none|yes)\ *(?:[.\r\n]|$))(?P<answered>)
       | [.!?]*
@@ -54,23 +63,22 @@ _UNFINISHED = re.compile(
 )
 _LABEL = re.compile(r"[A-Z][\w /]{1,24}:")
 _ANSWER = re.compile(r":\s*no\s*$", re.IGNORECASE)
-_HEADING = re.compile(
-    r"\b(?:(?P<aside>history|indications?|reason for (?:exam|examination|study)|comparisons?"
-    r"|clinical (?:information|details|question|data|notes?)|technique|medical condition)"
-    r"|findings?|impressions?|conclusions?|report|opinion|results?|lungs?|heart|chest|views?)"
-    r" ?:",
-    re.IGNORECASE,
-)
+_CARRIES_ON = re.compile(r"(?:or|nor|and|of|is|are|has|have|was|were|cannot)\b", re.IGNORECASE)
 _WRAP_WIDTH = 60
 _LETTER = re.compile(r"[^\W\d_]")
 
 
 @lru_cache(maxsize=20_000)
 def stem(token: str) -> str:
-    """One spelling for a word's cases, plurals and British forms. Not always a real word."""
-    word = _BRITISH.sub("", token.lower()).replace("isation", "ization").replace("ised", "ized")
+    """One spelling for a word's cases, plurals, British forms and slips. Not always a word."""
+    word = unicodedata.normalize("NFKC", token).lower().replace("\u0153", "oe")
+    word = _BRITISH.sub("", word).replace("isation", "ization").replace("ised", "ized")
     if word in _IRREGULAR:
         return _IRREGULAR[word]
+    return MENDED.get(word) or MENDED.get(singular := _singular(word), singular)
+
+
+def _singular(word: str) -> str:
     if len(word) <= 3 or not word.endswith("s") or word.endswith(("ss", "us", "is")):
         return word
     if word.endswith("ies"):
@@ -123,25 +131,9 @@ def _is_wrapped(text: str, line_start: int, line_break: re.Match[str]) -> bool:
     tail = text[max(line_start, start - 20) : start]
     if _LABEL.match(text, end) or _ANSWER.search(tail):
         return False
-    if _UNFINISHED.search(tail):
+    if _UNFINISHED.search(tail) or _CARRIES_ON.match(text, end):
         return True
     if start - line_start >= _WRAP_WIDTH:
         return not (following.istitle() or following[1:] in (".", ")"))
     # A short line that began with a capital goes on if the next does not.
     return following[0].islower() and not text[line_start].islower()
-
-
-def aside_sections(text: str) -> list[tuple[int, int]]:
-    """The spans of sections, such as "History:", that do not describe the picture.
-
-    One with no heading after it is taken to end with its first sentence.
-    """
-    if ":" not in text:
-        return []
-    headings = list(_HEADING.finditer(text))
-    spans = [(this.start(), then.start()) for this, then in pairwise(headings) if this["aside"]]
-    if headings and headings[-1]["aside"]:
-        start, end = headings[-1].span()
-        first_sentence = next(sentence_spans(text[end:]), (0, 0))
-        spans.append((start, end + first_sentence[1]))
-    return spans

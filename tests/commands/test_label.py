@@ -24,6 +24,11 @@ def test_a_file_is_described_in_words(tmp_path):
     assert "uncertain  rib fracture (bone)" in label(str(tmp_path / "reports.txt")).stdout
 
 
+def test_empty_lines_are_not_described_as_reports():
+    lines = label(input="Clear lungs.\n \nClear lungs.\n\n").stdout.splitlines()
+    assert lines == ["Report 1: disease_free", "Report 3: disease_free"]
+
+
 def test_other_encodings_are_refused():
     result = label(input="effusion".encode("utf-16"))
     assert result.exit_code == 1

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from app.evaluation.datasets import load_dataset
 from app.language.cues import CUES
 from app.language.graph import load_graph
+from app.language.misspellings import MENDED
 from app.language.words import expand
 from benchmarks.labeler import mesh_agreement
 from tests.shared_data import SHARED_DATA, needs_shared
@@ -18,7 +19,7 @@ HERE = Path(__file__).parent
 SIGNS = {"present": "+", "uncertain": "?", "absent": "-"}
 HARD_SENTENCES = list(csv.DictReader((HERE / "sentences.csv").read_text().splitlines()))
 WORDINGS = [
-    line.replace("\\n", "\n").split(" =>")
+    line.replace("\\n", "\n").replace("\\r", "\r").split(" =>")
     for line in (HERE / "wordings.txt").read_text(encoding="utf-8").splitlines()
     if " =>" in line
 ]
@@ -96,6 +97,20 @@ def test_spans_lie_in_the_text_in_order_and_apart(labeler, text):
     assert all(m.text and text[m.start : m.end] == m.text for m in mentions)
     assert all(first.end <= second.start for first, second in pairwise(mentions))
     assert [m for s in labeler.sentences(text) for m in s.mentions] == mentions
+
+
+def test_mending_slips_confuses_no_word_that_the_labeler_knows():
+    graph = load_graph()
+    wordings = [
+        *(wording for finding in graph.findings.values() for wording in finding.synonyms),
+        *(wording for wordings in graph.word_sets.values() for wording in wordings),
+        *(wording for patterns in CUES.values() for wording in expand(patterns)),
+    ]
+    known = {word for wording in wordings for word in wording.split()}
+    assert {word for word in known if MENDED.get(word, word) != word} == {
+        "atelectases",
+        "torturous",
+    }
 
 
 def test_no_cue_pattern_nests_its_choices():

@@ -52,6 +52,21 @@ def test_a_run_keeps_what_the_library_measures_with_its_versions(services, folde
     assert {"register_set", "start_evaluation", "remove_set"} <= set(audit.known_actions(services))
 
 
+def test_an_old_run_keeps_its_graph_version_when_a_site_term_is_accepted(services, set_id):
+    def compare():
+        return runs.start_comparison(services, ADMIN, set_id, "b.csv", PREDICTIONS)
+
+    old = finish(services, compare())
+    before = current_labeler(services).graph.version
+    accept(services, ADMIN, "cor bovinum", "synonym", "cardiomegaly")
+    after = current_labeler(services).graph.version
+    assert finish(services, compare()).evaluation.graph_version == after != before
+
+    shown_again = runs.evaluation_to_show(services, old.run.id).evaluation
+    assert shown_again == old.evaluation
+    assert shown_again.graph_version == before
+
+
 def test_a_cancelled_run_stores_nothing(services, set_id):
     def stop(done, total):
         if done:
