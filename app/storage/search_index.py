@@ -9,7 +9,6 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from sqlalchemy import (
-    ColumnElement,
     Text,
     bindparam,
     column,
@@ -27,7 +26,7 @@ from app.storage.tables.studies import Study
 _INDEX = table("search_index", column("rowid"), column("terms"))
 _NOT_PLAIN = re.compile("[^a-pr-z0-9]")
 _LONGEST_TERM = 60
-_MANY_MATCHES = 20_000
+MANY_MATCHES = {"sqlite": 20_000, "postgresql": 5_000}
 
 
 @dataclass(frozen=True)
@@ -60,18 +59,33 @@ def erase_removed(session: Session) -> None:
         )
 
 
-def matching(session: Session, needs: Sequence[Sequence[Phrase]]) -> ColumnElement[bool]:
-    """True of the studies that have, for every need, one of its phrases."""
-    if _is_sqlite(session):
-        query = " AND ".join(f"({' OR '.join(map(_for_sqlite, need))})" for need in needs)
-        matches = select(_INDEX.c.rowid).where(_INDEX.c.terms.op("MATCH")(query))
-        # SQLite would look each match up. With many, one pass over the studies is faster, and
-        # adding 0 is how it is told so.
-        many = session.scalar(matches.offset(_MANY_MATCHES).limit(1)) is not None
-        return (Study.number + 0 if many else Study.number).in_(matches)
-    query = " & ".join(f"({' | '.join(map(_for_postgresql, need))})" for need in needs)
-    parsed = func.to_tsquery(literal_column("'simple'"), query)
-    return Study.number.in_(select(_INDEX.c.rowid).where(_INDEX.c.terms.op("@@")(parsed)))
+class Search:
+    """Conditions on the studies that have, for every need, one of its phrases.
+
+    Both planners expect few matches of a prefix, and would look each one up. So the matches are
+    counted first, up to a point, and with many the planner is steered for this transaction.
+    `all` and `first_few` are true of the same studies. The second is faster for an early page.
+    """
+
+    def __init__(self, session: Session, needs: Sequence[Sequence[Phrase]]) -> None:
+        on_sqlite = _is_sqlite(session)
+        if on_sqlite:
+            query = " AND ".join(f"({' OR '.join(map(_for_sqlite, need))})" for need in needs)
+            is_match = _INDEX.c.terms.op("MATCH")(query)
+        else:
+            query = " & ".join(f"({' | '.join(map(_for_postgresql, need))})" for need in needs)
+            is_match = _INDEX.c.terms.op("@@")(func.to_tsquery(literal_column("'simple'"), query))
+        matches = select(_INDEX.c.rowid).where(is_match)
+        self.all = self.first_few = Study.number.in_(matches)
+        many = MANY_MATCHES[session.get_bind().dialect.name]
+        if session.scalar(matches.offset(many).limit(1)) is None:
+            return
+        if on_sqlite:
+            self.all = self.first_few = (Study.number + 0).in_(matches)  # Rules out its index.
+        else:
+            session.connection().exec_driver_sql("SET LOCAL enable_nestloop = off")
+            own_row = matches.where(_INDEX.c.rowid == Study.number).scalar_subquery()
+            self.first_few = own_row.is_not(None)
 
 
 def _for_sqlite(phrase: Phrase) -> str:

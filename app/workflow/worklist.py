@@ -1,11 +1,12 @@
 """Lists and searches studies. Unsigned ones always come first."""
 
+from collections.abc import Iterator
 from datetime import date
 from typing import Literal
 
 from pydantic import BaseModel, Field
-from sqlalchemy import ColumnElement, func, select
-from sqlalchemy.orm import InstrumentedAttribute, Session
+from sqlalchemy import ColumnElement, func, select, true
+from sqlalchemy.orm import InstrumentedAttribute
 
 from app.storage import search_index
 from app.storage.tables.studies import Study
@@ -16,6 +17,7 @@ from app.workflow.study_views import StudySummary, summarise
 
 Order = Literal["urgency", "oldest", "newest"]
 LONGEST_SEARCH = 200
+EARLY_SHARE = 0.05
 
 _ORDERS: dict[Order, tuple[ColumnElement[int] | InstrumentedAttribute[float], ...]] = {
     "urgency": (Study.rank, Study.number.asc()),
@@ -59,9 +61,10 @@ class WorklistPage(BaseModel):
 def worklist(services: Services, query: WorklistQuery) -> WorklistPage:
     needs = _needs(services, query)
     with services.database.read() as session:
-        conditions = _conditions(session, query, needs)
+        search = search_index.Search(session, needs) if needs else None
         statuses = ["draft", "signed"] if query.status == "all" else [query.status]
-        counted = select(Study.status, func.count()).where(Study.status.in_(statuses), *conditions)
+        counted = select(Study.status, func.count()).where(Study.status.in_(statuses))
+        counted = counted.where(*_dates(query), search.all if search else true())
         counts = dict(session.execute(counted.group_by(Study.status)).all())
         numbers: list[int] = []
         to_skip = query.offset
@@ -69,7 +72,10 @@ def worklist(services: Services, query: WorklistQuery) -> WorklistPage:
             count = counts.get(status, 0)
             if wanted := max(0, min(query.limit - len(numbers), count - to_skip)):
                 order = "newest" if (status, query.order) == ("signed", "urgency") else query.order
-                page = select(Study.number).where(Study.status == status, *conditions)
+                page = select(Study.number).where(Study.status == status, *_dates(query))
+                if search:
+                    is_early = to_skip + wanted < EARLY_SHARE * count
+                    page = page.where(search.first_few if is_early else search.all)
                 page = page.order_by(*_ORDERS[order]).offset(to_skip).limit(wanted)
                 numbers += session.scalars(page)
             to_skip = max(0, to_skip - count)
@@ -102,14 +108,8 @@ def _needs(services: Services, query: WorklistQuery) -> list[search_terms.Need]:
     return needs
 
 
-def _conditions(
-    session: Session, query: WorklistQuery, needs: list[search_terms.Need]
-) -> list[ColumnElement[bool]]:
-    conditions = []
+def _dates(query: WorklistQuery) -> Iterator[ColumnElement[bool]]:
     if query.date_from:
-        conditions.append(Study.day >= query.date_from)
+        yield Study.day >= query.date_from
     if query.date_to:
-        conditions.append(Study.day <= query.date_to)
-    if needs:
-        conditions.append(search_index.matching(session, needs))
-    return conditions
+        yield Study.day <= query.date_to

@@ -90,3 +90,13 @@ def test_nothing_typed_is_taken_for_search_syntax(add_study, found):
     for _ in range(40):
         typed = ("zzz " + "".join(chance.choices(pieces, k=8)))[:200]
         assert found(text=typed) == found(patient=typed) == []
+
+
+@pytest.mark.parametrize("early_share", [0, 100])
+def test_a_search_with_many_matches_finds_the_same(services, add_study, monkeypatch, early_share):
+    wanted = [add_study("Small effusion.").id for _ in range(2)]
+    add_study("No effusion.")
+    monkeypatch.setattr("app.storage.search_index.MANY_MATCHES", {"sqlite": 0, "postgresql": 0})
+    monkeypatch.setattr("app.workflow.worklist.EARLY_SHARE", early_share)
+    page = worklist(services, WorklistQuery(text="effusion", order="oldest"))
+    assert ([study.id for study in page.items], page.total) == (wanted, 2)
