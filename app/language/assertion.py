@@ -55,6 +55,8 @@ class _Reading(Scope):
             elif cue is Cue.OR:
                 self.closed = self.covered
             elif cue is Cue.TURN or (cue is Cue.NORMAL and self.covered):
+                if self._excepts_a_place(index):
+                    self.found[index - 1] = "present"
                 self.current = "present"
             elif cue is Cue.BRACKET:
                 outside = self.current
@@ -101,6 +103,15 @@ class _Reading(Scope):
         start = self.hits[index][0]
         is_answer = index - 2 in self.heads and self.words[start - 1] == ":"
         return is_answer and ":" in self.words[end + 1 : end + 3]
+
+    def _excepts_a_place(self, index: int) -> bool:
+        """There is some in "no consolidation except at the left base"."""
+        start, end, _ = self.hits[index]
+        return (
+            self.found.get(index - 1) == "absent"
+            and self.words[start] == "except"
+            and not cues.PLACES.isdisjoint(self.words[end : end + 1])
+        )
 
     def _is_only_moved(self, index: int) -> bool:
         """A tube that is "withdrawn 3 cm", or still has a tip somewhere, is there."""

@@ -47,13 +47,14 @@ _CLEARLY = "(definitely|clearly|convincingly|currently|definitively|confidently|
 _ENTIRELY = "(entirely|completely|definitely|definitively|totally|fully|confidently|reliably|)"
 _NO_REAL = (
     "(no|without|no evidence of|not been any|not much) (significant|appreciable|substantial"
-    "|definite|relevant|acute|major|further|obvious|notable|real|gross|) (interval|)"
+    "|definite|relevant|acute|major|further|obvious|notable|real|gross|radiographic|) (interval|)"
 )
 _CANNOT = "(cannot|can not|can t|could not)"
 _CONTRACTED = "(doesn|don|isn|aren|didn|wasn|weren)"
 
 CUES: dict[Cue, list[str]] = {
     Cue.DENIES_NEXT: [
+        "(show|with|demonstrate) (interval|complete|full) (interval|) resolution of",
         "(no|not|no longer|without|neither|nor|never|w / o|zero)",
         "(negative for|neg for|free of|free from|clear of|devoid of|absence of|lack of)",
         "(rather than|instead of)",
@@ -64,7 +65,7 @@ CUES: dict[Cue, list[str]] = {
         "(nothing|none of|unremarkable for|ve for|nor is there|nor are there)",
         "(not|don t) (think|believe) (that|) there",
         "(this|which|study|exam|film|radiograph) (excludes|rules out)",
-        f"{_NO_REAL} change or",
+        f"{_NO_REAL} change (or|of|to suggest|suggestive of|suggesting|consistent with)",
     ],
     Cue.DENIES_PREVIOUS: [
         f"(not|no longer) {_CLEARLY} {_SEEN}",
@@ -73,6 +74,11 @@ CUES: dict[Cue, list[str]] = {
         f"{_CONTRACTED} t {_SEEN}",
         f"no longer be {_SEEN}",
         "(not|no longer) persist",
+        f"nowhere (to be|) {_SEEN}",
+        "(is|are) lacking",
+        "(show|with|demonstrate) (interval|complete|full) (interval|) resolution",
+        "(has|have) (completely|fully|) (re expanded|reexpanded)",
+        "been (completely|fully) (drained|evacuated)",
         "(there is|there are) none",
         ": (n|neg)",
         "(not|no longer) (suspected|suggested|in place|in situ)",
@@ -117,17 +123,19 @@ CUES: dict[Cue, list[str]] = {
         "(should|must|need to|has to) (also|) be (considered|excluded)",
         "(is|are|remain) in the differential",
         f"(probably|possibly|likely) (also|) {_SEEN}",
+        "(is|are) not (definite|certain)",
         ": (indeterminate|equivocal|uncertain|maybe)",
     ],
     Cue.DOUBTS_EITHER: [
         "(possible|probable|likely|unlikely|questionable|questioned|suspected|favored|favoured)",
         "(suggested|doubtful|?)",
     ],
-    Cue.DOUBTS_BOTH: ["(versus|vs)", "and / or"],
+    Cue.DOUBTS_BOTH: ["(versus|vs)", "(favored|favoured) over", "more likely than", "and / or"],
     Cue.SETS_ASIDE: [
         "(evaluate|evaluation|assess|assessment|eval|screen|screening|workup|monitor|look) for",
+        "(to|better|further) evaluate for",
         "(check|limited|suboptimal|surveillance) for",
-        "(exclude|follow up of|followup of)",
+        "(exclude|evaluate|eval|follow up of|followup of)",
         "(rule out|r / o|to exclude|if|if there|should there|in case of|risk of|risk for)",
         "(can|could|may|might) (obscure|mask|hide|miss)",
         "(sensitive|sensitivity|insensitive) (for|in|to)",
@@ -164,7 +172,8 @@ CUES: dict[Cue, list[str]] = {
         "positive for",
         f"{_NO_REAL} (increase|decrease|improvement|worsening|progression) (in|of|to)",
         f"{_NO_REAL} (growth|reduction|resolution|clearing) (in|of)",
-        f"{_NO_REAL} (change|difference) (in|of|to|)",
+        f"{_NO_REAL} (change|difference) (in|to|)",
+        f"{_NO_REAL} change of (the|a|position|size|left|right|bilateral|small|mild|moderate)",
     ],
     Cue.COMMA: ["(,|:)"],
     Cue.AND: ["and", "as well as"],
@@ -183,7 +192,9 @@ CUES: dict[Cue, list[str]] = {
         "(hasn|haven) t (yet|) (resolved|cleared|changed)",
         "(been|was|were) (withdrawn|pulled) (back|by|slightly|to|into|and now)",
         "(is|are) out of",
-        "(follow up|followup) of (the|this|these)",
+        "(follow up of|followup of|evaluate) (the|this|these)",
+        "(to|better|further) evaluate",
+        "lung (has|have) (completely|fully|) (re expanded|reexpanded)",
         "consider (a|) (chest|repeat|dedicated|) (ct|mri|follow up|followup|imaging|radiograph)",
         "(this|which|study|exam|film|radiograph) excludes the",
         "(consistent|compatible|in keeping) with (the|) (patient s|) (known|) history of",
