@@ -121,6 +121,8 @@ def test_two_editors_never_overwrite_each_other(
     page.fill("#impression", "Mine.")
     save(page)
     expect(page.locator("#conflict-theirs")).to_contain_text("Theirs.")
+    page.keyboard.type(" Still typing.\n")
+    expect(page.locator("#conflict")).to_be_visible()
     assert stored().report.impression == "Theirs."
     check_accessibility(page)
     with page.expect_navigation():
