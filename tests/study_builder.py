@@ -85,4 +85,4 @@ def _image(services, view, elements):
     path.unlink()
     nothing = np.zeros(0, np.float32)
     inspection = Inspection(True, view, 1.0, 0, False, False, nothing, nothing, nothing)
-    return ChestImage(Upload(path.name, data), radiograph, inspection)
+    return ChestImage(Upload(path.name, data), radiograph, inspection, inspected_by=None)

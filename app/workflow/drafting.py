@@ -116,10 +116,8 @@ def run_models(
     services: Services, study_id: str, accepted: AcceptedStudy, digests: Digests
 ) -> Drafted:
     started = time.perf_counter()
-    pipeline = services.pipeline
-    point = current_operating_point(services)
-    if point is None or point not in [known.name for known in pipeline.manifest.operating_points]:
-        point = pipeline.manifest.default_operating_point
+    pipeline = accepted.frontal.inspected_by
+    point = pipeline.manifest.operating_point(current_operating_point(services)).name
     lateral = accepted.lateral.inspection if accepted.lateral else None
     # The disk syncs while the generator writes.
     with ThreadPoolExecutor(_FILES_AT_ONCE) as threads:

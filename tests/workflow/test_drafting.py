@@ -1,5 +1,6 @@
 """With the shipped models, so nothing here depends on which findings a picture gets."""
 
+import copy
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -9,6 +10,7 @@ from app.errors import ChestscribeError
 from app.imaging.codes import Refusal
 from app.imaging.uploads import Upload
 from app.workflow import drafting, reports, studies
+from app.workflow.actors import COMMAND_LINE
 from app.workflow.redrafting import add_late_files, redraft
 from app.workflow.reports import ReportInput
 from app.workflow.worklist import WorklistQuery, worklist
@@ -119,3 +121,11 @@ def test_a_late_image_never_overwrites_a_radiologist(services, users, draft, fir
     )
     assert names(late.spare_images) == ["repeat.dcm"]
     assert late.warnings[-1].code == "late_image"
+
+
+def test_the_bundle_that_looked_at_the_pictures_writes_the_draft(services, pipeline):
+    accepted = drafting.intake(services).one_study([Upload("a", chest_dicom())])
+    services.pipeline = switched = copy.copy(pipeline)
+    switched.manifest = pipeline.manifest.model_copy(update={"version": "another"})
+    study = drafting.draft_study(services, COMMAND_LINE, accepted, "api")
+    assert study.model.version == pipeline.manifest.version

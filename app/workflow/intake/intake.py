@@ -91,7 +91,7 @@ class Intake:
         seen.classify_ms = _ms_since(started)
         for (upload, radiograph), inspection in zip(decoded, inspections, strict=True):
             if inspection.is_chest:
-                seen.images.append(ChestImage(upload, radiograph, inspection))
+                seen.images.append(ChestImage(upload, radiograph, inspection, self._pipeline))
             else:
                 reason = "The picture does not look like a chest radiograph. Send a chest X-ray."
                 seen.skip(Refusal(RefusalCode.NOT_A_CHEST, reason, upload.name))

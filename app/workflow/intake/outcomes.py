@@ -6,6 +6,7 @@ from app.imaging.codes import Notice, Refusal
 from app.imaging.header import Header, View
 from app.imaging.pictures import Correction, Radiograph
 from app.imaging.uploads import Upload
+from app.inference.pipeline import Pipeline
 from app.inference.results import Inspection
 
 
@@ -14,6 +15,8 @@ class ChestImage:
     upload: Upload
     radiograph: Radiograph
     inspection: Inspection
+    inspected_by: Pipeline
+    """Only this one can draft from it, though an admin may have switched the bundle since."""
 
     @property
     def header(self) -> Header:
