@@ -16,7 +16,7 @@ def command(paths: tuple[Path, ...], as_json: bool) -> None:
     """Draft and store the studies in files, folders or zips.
 
     Drafts go to standard output, and what was skipped or refused to standard error. One bad study
-    does not stop the rest, but the exit status is then 1.
+    or damaged file does not stop the rest, but the exit status is then 1.
     """
     from tqdm import tqdm
 
@@ -32,7 +32,9 @@ def command(paths: tuple[Path, ...], as_json: bool) -> None:
         _ = services.decoders  # First, so that their processes start while the models load.
         batch = intake(services).sort(find_uploads(paths))
         for refusal in batch.skipped:
-            click.echo(_explain("Skipped", refusal), err=True)
+            refused += refusal.may_lose_a_study
+            verdict = "Refused" if refusal.may_lose_a_study else "Skipped"
+            click.echo(_explain(verdict, refusal), err=True)
         groups = draft_batch(services, COMMAND_LINE, batch.studies, "command line")
         for outcomes in tqdm(groups, total=len(batch.studies), unit="study", disable=None, delay=1):
             with tqdm.external_write_mode():

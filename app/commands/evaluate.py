@@ -8,6 +8,8 @@ import click
 if TYPE_CHECKING:
     from app.evaluation.datasets import Dataset
     from app.evaluation.runs import Run
+    from app.inference.pipeline import Pipeline
+    from app.language.labeler import Labeler
 
 
 @click.command("evaluate")
@@ -26,6 +28,11 @@ if TYPE_CHECKING:
 @click.option("--frontal-alone", is_flag=True, help="Draft without the laterals.")
 @click.option("--operating-point", metavar="NAME", help="Instead of the bundle's default.")
 @click.option(
+    "--as-served",
+    is_flag=True,
+    help="With the bundle, operating point and terms that this site's admin has chosen.",
+)
+@click.option(
     "--cases",
     type=click.File("wb", atomic=True),
     help="Also write each draft beside its reference to this CSV.",
@@ -37,6 +44,7 @@ def command(
     predictions: Path | None,
     frontal_alone: bool,
     operating_point: str | None,
+    as_served: bool,
     cases: BinaryIO | None,
     as_json: bool,
 ) -> None:
@@ -53,10 +61,18 @@ def command(
             "--frontal-alone and --operating-point do not go with --predictions."
         )
     dataset = load_dataset(data)
+    pipeline, labeler, chosen_point = _as_served() if as_served else (None, None, None)
     if predictions:
-        run = evaluate_predictions(predictions.stem, read_predictions(predictions), dataset, split)
+        texts = read_predictions(predictions)
+        run = evaluate_predictions(predictions.stem, texts, dataset, split, labeler=labeler)
     else:
-        run = _evaluate_bundle(dataset, split, frontal_alone, operating_point)
+        pipeline = pipeline or _installed()
+        points = [point.name for point in pipeline.manifest.operating_points]
+        if operating_point and operating_point not in points:
+            hint = f"The bundle has: {', '.join(points)}."
+            raise click.BadParameter(hint, param_hint="--operating-point")
+        point = operating_point or chosen_point
+        run = _evaluate_bundle(pipeline, labeler, dataset, split, frontal_alone, point)
     click.echo(run.evaluation.model_dump_json() if as_json else summary(run.evaluation))
     for caution in cautions(run.evaluation.data):
         click.echo(f"Warning: {caution}", err=True)
@@ -64,22 +80,36 @@ def command(
         cases.write(cases_csv(run.cases))
 
 
-def _evaluate_bundle(
-    dataset: "Dataset", split: str, frontal_alone: bool, operating_point: str | None
-) -> "Run":
-    from tqdm import tqdm
-
-    from app.evaluation.runs import evaluate_pipeline
+def _installed() -> "Pipeline":
     from app.inference.pipeline import Pipeline
     from app.settings import load_settings
 
     settings = load_settings()
-    pipeline = Pipeline.load(settings.models, settings.device)
-    points = [point.name for point in pipeline.manifest.operating_points]
-    if operating_point and operating_point not in points:
-        raise click.BadParameter(
-            f"The bundle has: {', '.join(points)}.", None, None, "--operating-point"
-        )
+    return Pipeline.load(settings.models, settings.device)
+
+
+def _as_served() -> tuple["Pipeline", "Labeler", str | None]:
+    from app.settings import load_settings
+    from app.workflow.operating_point import current_operating_point
+    from app.workflow.services import Services
+    from app.workflow.site_graph import current_labeler
+
+    with Services(load_settings()) as services:
+        return services.pipeline, current_labeler(services), current_operating_point(services)
+
+
+def _evaluate_bundle(
+    pipeline: "Pipeline",
+    labeler: "Labeler | None",
+    dataset: "Dataset",
+    split: str,
+    frontal_alone: bool,
+    operating_point: str | None,
+) -> "Run":
+    from tqdm import tqdm
+
+    from app.evaluation.runs import evaluate_pipeline
+
     with tqdm(unit=" studies", disable=None, leave=False) as bar:
 
         def progress(done: int, total: int) -> None:
@@ -92,5 +122,6 @@ def _evaluate_bundle(
             split,
             frontal_alone=frontal_alone,
             operating_point=operating_point,
+            labeler=labeler,
             progress=progress,
         )

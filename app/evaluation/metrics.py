@@ -30,7 +30,10 @@ def count_cells(references: Findings, drafts: Findings) -> dict[Cell, int]:
 
 
 def dor_is_corrected(cells: dict[Cell, int]) -> bool:
-    return 0 in (cells["hit"], cells["wrong"] + cells["miss"], cells["alarm"], cells["clear"])
+    """Without both normal and abnormal studies there is no DOR to correct."""
+    ill = cells["hit"], cells["wrong"] + cells["miss"]
+    well = cells["alarm"], cells["clear"]
+    return any(ill) and any(well) and 0 in (*ill, *well)
 
 
 def label_scores(references: Findings, drafts: Findings) -> dict[str, float]:

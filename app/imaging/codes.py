@@ -53,6 +53,13 @@ _OVER_A_LIMIT = {
     RefusalCode.TOO_MANY_FILES,
     RefusalCode.ARCHIVE_TOO_LARGE,
 }
+_NOT_READ = _OVER_A_LIMIT | {
+    RefusalCode.UNREADABLE_FILE,
+    RefusalCode.DAMAGED_FILE,
+    RefusalCode.UNSUPPORTED_ENCODING,
+    RefusalCode.DECODER_FAILED,
+    RefusalCode.TOO_MANY_PIXELS,
+}
 
 
 class Refusal(ChestscribeError):
@@ -70,6 +77,11 @@ class Refusal(ChestscribeError):
     def naming(self, file: str | None) -> "Refusal":
         """The same refusal of a named file, free of the traceback and the pixels that it holds."""
         return Refusal(self.code, self.reason, file)
+
+    @property
+    def may_lose_a_study(self) -> bool:
+        """The file could not be read, as opposed to being read and found to be something else."""
+        return self.code in _NOT_READ
 
     @property
     def status(self) -> HTTPStatus:

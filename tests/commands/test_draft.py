@@ -1,5 +1,6 @@
 import json
 
+import pytest
 from click.testing import CliRunner
 
 from app.cli import main
@@ -28,3 +29,11 @@ def test_a_folder_gives_a_line_for_each_study_and_a_bad_one_stops_nothing(tmp_pa
     assert again.exit_code == 0
     assert f"Study {drafts['1']['id']}: UNREVIEWED MACHINE DRAFT" in again.stdout
     assert drafts["1"]["report"]["findings"] in again.stdout
+
+
+@pytest.mark.parametrize(("other", "status"), [(b"A note.", 0), (b"PK\x03\x04 cut short", 1)])
+def test_clutter_is_no_failure_but_a_file_that_may_hold_a_study_is(tmp_path, other, status):
+    (tmp_path / "good").write_bytes(chest_dicom())
+    (tmp_path / "other").write_bytes(other)
+    result = CliRunner().invoke(main, ["draft", str(tmp_path), "--json"])
+    assert (result.exit_code, len(result.stdout.splitlines())) == (status, 1)

@@ -5,6 +5,9 @@ from click.testing import CliRunner
 
 from app.cli import main
 from app.spreadsheet import read_table
+from app.workflow import site_graph
+from app.workflow.actors import COMMAND_LINE
+from app.workflow.operating_point import choose_operating_point
 from tests.held_out_builder import PREDICTIONS, REPORTS, write_held_out_set
 
 PUBLIC_KEYS = [
@@ -51,3 +54,14 @@ def test_a_mistake_is_explained(evaluate, arguments, message):
     result = evaluate(*arguments)
     assert result.exit_code != 0
     assert message in result.stderr
+
+
+def test_as_served_follows_the_admins_choices(evaluate, services, monkeypatch):
+    monkeypatch.setenv("CHESTSCRIBE_HOME", str(services.settings.home))
+    manifest = services.pipeline.manifest
+    point = min({p.name for p in manifest.operating_points} - {manifest.default_operating_point})
+    choose_operating_point(services, COMMAND_LINE, point)
+    site_graph.accept(services, COMMAND_LINE, "plumpish ticker", "synonym", "cardiomegaly")
+    figures = json.loads(evaluate("set", "--as-served", "--json").stdout)
+    assert figures["operating_point"] == point
+    assert figures["graph_version"] == site_graph.current_labeler(services).graph.version
