@@ -16,7 +16,7 @@ Array = NDArray[np.floating]
 # Prior spreads. A rare finding has too few validation cases for a curve of its own, so all
 # findings share one, and each departs from it only as far as its own cases insist.
 _SHARED_SPREAD, _OWN_SLOPE_SPREAD, _OWN_BIAS_SPREAD = 10.0, 0.15, 0.25
-_BETTER_THAN_CHANCE = 1.645  # One-sided, 5%.
+_BETTER_THAN_CHANCE = 1.96  # The AUC's 95% interval lies above 0.5.
 _LEAST_CASES = 3
 
 

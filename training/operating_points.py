@@ -6,7 +6,7 @@ from itertools import product
 import numpy as np
 
 from app.evaluation.disease_types import disease_types, with_ancestors
-from app.evaluation.metrics import label_scores
+from app.evaluation.metrics import Agreement, Findings
 from app.evaluation.ranking import roc_auc
 from app.inference.manifest import OperatingPoint, Output, Rates
 from app.inference.plan import Plan, Planner
@@ -18,8 +18,8 @@ _ODDS_BY_POINT = {
     "most specific": 3.0,
     "specific": 1.7,
     DEFAULT_POINT: 1.0,
-    "sensitive": 0.6,
-    "most sensitive": 0.35,
+    "sensitive": 0.7,
+    "most sensitive": 0.5,
 }
 MOST_GROUPS_PER_DRAFT = 2.8
 """On average. It is short of the promised 3, to leave room for sicker patients."""
@@ -67,9 +67,9 @@ class Validation:
 
     def scores(self, point: OperatingPoint) -> dict[str, float]:
         stated = [plan.stated for plan in self.plans(point)]
-        by_type = label_scores(self._types, [disease_types(self._graph, own) for own in stated])
+        by_type = self._agreement(self._types, [disease_types(self._graph, own) for own in stated])
         groups = [self._groups_of(frozenset(own)) for own in stated]
-        by_group = label_scores(self._groups, groups)
+        by_group = self._agreement(self._groups, groups)
         figures = {name: by_type[name] for name in ("ds_table1", "dor_table1", "dor")} | {
             "group_micro_f1": by_group["micro_f1"],
             "group_macro_f1": by_group["macro_f1"],
@@ -90,6 +90,13 @@ class Validation:
         """The best point, and others to either side of it that an admin may move to."""
         best = self.best_point()
         return [self._measured(_moved(best, name, odds)) for name, odds in _ODDS_BY_POINT.items()]
+
+    def _agreement(self, references: Findings, drafts: Findings) -> dict[str, float]:
+        """Normal and abnormal studies weigh half each, whatever their shares in this one set."""
+        abnormal = np.array([bool(types) for types in self._types])
+        weights = 0.5 / np.where(abnormal, abnormal.mean(), 1 - abnormal.mean())
+        scores = Agreement(references, drafts).scores(weights[None])
+        return {name: float(values[0]) for name, values in scores.items()}
 
     def _point(self, level: float, allowance: float, abnormal_threshold: float) -> OperatingPoint:
         """A rare finding is seldom likely, so it may get a lower threshold than a common one."""

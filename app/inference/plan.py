@@ -1,5 +1,6 @@
 """From the classifier's evidence to a plan: what the draft will state, and what it may deny."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -42,6 +43,7 @@ class Planner:
             next((columns[a] for a in graph.ancestors(name) if a in self.assessed), 0)
             for name in self.names
         ]
+        self._top_columns = [columns[name] for name in self.names if not graph.ancestors(name)]
 
     def probabilities(
         self, frontal: NDArray[np.float32], lateral: NDArray[np.float32] | None
@@ -52,6 +54,10 @@ class Planner:
         else:
             logits = self._pair[0] * frontal + self._pair[1] * lateral + self._pair[2]
         values = (0.5 + 0.5 * np.tanh(logits / 2)).tolist()
+        # The findings together are a second opinion on "abnormal", and the mean ranks better.
+        values[0] = (
+            values[0] + 1 - math.prod(1 - values[column] for column in self._top_columns)
+        ) / 2
         for column, parent in enumerate(self._parent_columns, start=1):
             values[column] = min(values[column], values[parent])
         return np.array(values)

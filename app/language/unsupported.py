@@ -7,7 +7,8 @@ import re
 
 COMPARISON = (
     r"stable|stability|unchanged|again|persistent(?:ly)?|continued|new(?:ly)?|interval"
-    r"|redemonstrated|known|previously|prior|residual|old|remote|chronic(?! obstructive)|healed|healing"
+    r"|redemonstrated|known|previously|prior|residual|old|remote|healed|healing"
+    r"|chronic(?! obstructive)"
 )
 SEVERITY = (
     r"mild(?:ly)?|minimal(?:ly)?|minor|slight(?:ly)?|small|tiny|trace|subtle|moderate(?:ly)?"
@@ -22,8 +23,8 @@ EXTENT = (
 PLACE = (
     r"(?:left|right)(?:[- ]sided|ward)?|bilateral(?:ly)?|both|(?:bi)?bas(?:ilar|al)|(?:bi)?apical"
     r"|upper|lower|mid|middle|lingular?|(?:peri|infra|supra)hilar|retrocardiac|anterior(?:ly)?"
-    r"|posterior(?:ly)?|medial(?:ly)?|lateral(?:ly)?|superior(?:ly)?|inferior(?:ly)?|central(?! venous)"
-    r"|lobes?|lobar|bases?|apex|apices|midlung|midthoracic|(?:dextro|levo)\w*"
+    r"|posterior(?:ly)?|medial(?:ly)?|lateral(?:ly)?|superior(?:ly)?|inferior(?:ly)?"
+    r"|central(?! venous)|lobes?|lobar|bases?|apex|apices|midlung|midthoracic|(?:dextro|levo)\w*"
 )
 _BEYOND_THE_PICTURES = (
     r"x{2,}|unk|\w*\d\w*|[cm]m|centimeters?|millimeters?|measur\w+|previous|compar\w+|since|than"

@@ -29,7 +29,7 @@ def plan_for(abnormal, **probabilities):
     ]
     point = OperatingPoint(
         name="",
-        abnormal_threshold=0.8,
+        abnormal_threshold=0.65,
         thresholds=dict.fromkeys(NAMES, 0.25),
         most_findings=2,
         abnormal=Rates(sensitivity=0, specificity=0),
@@ -45,9 +45,9 @@ def plan_for(abnormal, **probabilities):
     ("abnormal", "probabilities", "stated"),
     [
         (0.7, {"opacity": 0.2}, {}),
-        (0.7, {"fracture": 0.7}, {}),
+        (0.5, {"fracture": 0.7}, {}),
         (0.4, {"opacity": 0.3}, {"opacity": "uncertain"}),
-        (0.9, {"opacity": 0.2, "scoliosis": 0.1}, {"opacity": "uncertain"}),
+        (0.99, {"opacity": 0.24, "scoliosis": 0.2}, {"opacity": "uncertain"}),
         (0.9, {"opacity": 0.8, "pneumonia": 0.3}, {"opacity": "present"}),
         (0.9, {"opacity": 0.8, "pneumonia": 0.7}, {"pneumonia": "present"}),
         (0.5, {"opacity": 0.1, "pneumonia": 0.7}, {}),
