@@ -37,14 +37,14 @@ _PLAIN_WORDS = frozenset(
     )
 )
 _STEM_LENGTH = 5
+_VERB = r"\b(?:is|are|appears?)\b"
 _HEDGES = [
     (
         r"^there (?:is|are) (?:evidence of )?(.*?)(?: (?:noted|seen|present|identified))?\.$",
         r"there may be \1.",
     ),
     (r"\b(?:is|are) (?:noted|seen|identified|demonstrated|visualized)\b", "may be present"),
-    (r"\b(?:is|are|appears?)\b", "may be"),
-    (r"^(?:an? )?", "possible "),
+    (_VERB, "may be"),
 ]
 
 
@@ -67,8 +67,13 @@ def adds_no_detail(sentence: str, phrase: str) -> bool:
     return all(w in _PLAIN_WORDS or w[:_STEM_LENGTH] in stems for w in split_tokens(sentence))
 
 
+def has_verb(sentence: str) -> bool:
+    """A bare "Opacities." suits an impression, but not the findings."""
+    return bool(re.search(_VERB, sentence))
+
+
 def hedge(sentence: str) -> str:
-    """A flat statement reworded as a possibility. Radiologists hedge too seldom to learn from."""
+    """A sentence with a verb, as a possibility. Radiologists hedge too seldom to learn from."""
     text = sentence.lower()
     pattern, replacement = next(pair for pair in _HEDGES if re.search(pair[0], text))
     return join_tokens(split_tokens(re.sub(pattern, replacement, text, count=1)))

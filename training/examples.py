@@ -10,18 +10,12 @@ from app.evaluation.disease_types import with_ancestors
 from app.inference.check import Check
 from app.inference.plan import Plan
 from app.inference.results import Route
-from app.inference.slots import (
-    IMPRESSION,
-    NORMAL_SLOTS,
-    WHOLE_REPORT,
-    FindingSlot,
-    NormalSlot,
-    plain_sentence,
-)
+from app.inference.slots import IMPRESSION, NORMAL_SLOTS, WHOLE_REPORT, FindingSlot, NormalSlot
 from app.language.graph import REGIONS
 from app.language.labeler import Labeler, LabelledSentence
+from app.language.statements import full_statement
 from training.augmentation import Sentences
-from training.cleaning import adds_no_detail, clean, hedge
+from training.cleaning import adds_no_detail, clean, has_verb, hedge
 
 _SECTION_BREAK = LabelledSentence(0, 0, IMPRESSION, (), "normal")
 _ENOUGH_EXAMPLES = 5
@@ -80,7 +74,9 @@ class ExampleMaker:
         # A finding that is seldom given a sentence of its own learns the graph's wording.
         counts = Counter(example.prompt for example in examples)
         return examples + [
-            Example(study, plan, slot.prompt, plain_sentence(slot, self._graph))
+            Example(
+                study, plan, slot.prompt, full_statement(self._graph.findings[name], slot.status)
+            )
             for (study, _), plan in zip(reports, plans, strict=True)
             for name in sorted(plan.suspected & self._assessed)
             for slot in (FindingSlot(name, "present"), FindingSlot(name, "uncertain"))
@@ -100,8 +96,9 @@ class ExampleMaker:
                 yield text
             else:
                 # The sentence is lost, but not its findings.
-                slots = (FindingSlot(m.finding, m.status) for m in sentence.mentions)
-                yield from (plain_sentence(s, self._graph) for s in slots if s.status != "absent")
+                for mention in sentence.mentions:
+                    if mention.status != "absent":
+                        yield full_statement(self._graph.findings[mention.finding], mention.status)
 
     def _filled_slots(self, report: Sentences, plan: Plan) -> Iterator[tuple[str, str]]:
         in_impression = False
@@ -110,7 +107,7 @@ class ExampleMaker:
             if not (text := self._clean(sentence.text)):
                 continue
             if not self._check.reassures(text, plan):
-                if not in_impression:
+                if not in_impression and has_verb(text):
                     yield from self._statements(text, plan)
             elif in_impression:
                 if plan.route == "disease_free":

@@ -57,11 +57,3 @@ def slots_of(plan: Plan, graph: KnowledgeGraph) -> list[Slot]:
             s for s in NORMAL_SLOTS if s.region == region and not (here and s.kind == "normal")
         ]
     return slots
-
-
-def plain_sentence(slot: FindingSlot, graph: KnowledgeGraph) -> str:
-    """The graph's own wording, for the impression and for when no candidate passes the check."""
-    phrase = graph.findings[slot.finding].phrase
-    return (
-        f"Possible {phrase}." if slot.status == "uncertain" else f"{phrase[0].upper()}{phrase[1:]}."
-    )

@@ -11,15 +11,9 @@ from app.inference.decoding import Decoder, beam_search
 from app.inference.manifest import Writing
 from app.inference.plan import Plan
 from app.inference.results import Route
-from app.inference.slots import (
-    IMPRESSION,
-    WHOLE_REPORT,
-    FindingSlot,
-    Slot,
-    plain_sentence,
-    slots_of,
-)
+from app.inference.slots import IMPRESSION, WHOLE_REPORT, FindingSlot, Slot, slots_of
 from app.language.labeler import Labeler
+from app.language.statements import brief_statement, full_statement
 from app.language.tokenizer import Tokenizer, join_tokens
 
 # True of any disease-free draft, even where some region could not be assessed.
@@ -119,7 +113,8 @@ class Writer:
                     for text in candidates[slot.prompt]
                     if self._check.states(text, slot.finding, slot.status)
                 )
-                sentences.append(next(agreeing, plain_sentence(slot, self._graph)))
+                plain = full_statement(self._graph.findings[slot.finding], slot.status)
+                sentences.append(next(agreeing, plain))
                 continue
             for text in candidates[slot.prompt]:
                 claims = self._check.read(text).claims
@@ -135,8 +130,7 @@ class Writer:
             return next(agreeing, _NOTHING_FLAGGED)
         urgent_first = sorted(plan.stated, key=lambda name: not self._graph.findings[name].critical)
         return " ".join(
-            plain_sentence(FindingSlot(name, plan.stated[name]), self._graph)
-            for name in urgent_first
+            brief_statement(self._graph.findings[name], plan.stated[name]) for name in urgent_first
         )
 
 

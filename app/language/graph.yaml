@@ -482,7 +482,7 @@ bone:
 
 other:
   catheter, tube or device:
-    phrase: medical device
+    phrase: support device
     terms: [(medical|support|implanted|) device, loop recorder, stimulator, neurostimulator, occluder,
             (balloon|intrathecal) pump, lvad]
     kinds:
@@ -532,7 +532,7 @@ other:
     kinds:
       sternotomy: {phrase: sternotomy changes, terms: [(sternotomy|sternal) wire], paper: [sternotomy]}
       bypass graft:
-        phrase: coronary artery bypass grafting
+        phrase: coronary artery bypass grafts
         terms: [cabg, (coronary|) (artery|) bypass (graft|grafting|surgery)]
       thoracotomy: {phrase: thoracotomy changes, paper: [thoracotomy]}
       lung resection: {terms: [lobectomy, pneumonectomy, wedge resection]}

@@ -28,8 +28,9 @@ PLACE = (
 )
 _BEYOND_THE_PICTURES = (
     r"x{2,}|unk|\w*\d\w*|[cm]m|centimeters?|millimeters?|measur\w+|previous|compar\w+|since|than"
-    r"|remains?|remained|persists?|continues?|still|now|today|improv\w+|wors\w+|resol\w+|progress\w+"
-    r"|increasing|decreasing|develop\w+|similar|change in|changed|longer|removed|removal|redemonstr\w+"
+    r"|remains?|remained|persists?|continues?|still|now|today|improv\w+|wors\w+|resol\w+"
+    r"|progress\w+|increasing|decreasing|develop\w+|similar|change in|changed|longer|removed"
+    r"|removal|redemonstr\w+"
     r"|history|patient|clinical\w*|age|recommend\w*|correlat\w+|follow\w*|ct|exams?|examinations?"
     r"|stud(?:y|ies)|views?|radiographs?|images?|films?|projections?|frontal|pa|ap|portable"
     r"|techni\w+|rotat\w+|otherwise|other|additional|also|remainder|remaining|specifically|this"

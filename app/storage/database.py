@@ -92,9 +92,7 @@ def _postgresql_engine(url: URL) -> Engine:
             **_POOL,
         )
     except ImportError as error:
-        raise ChestscribeError(
-            'PostgreSQL needs an extra: pip install "chestscribe[postgres]".'
-        ) from error
+        raise ChestscribeError('PostgreSQL needs an extra: pip install ".[postgres]".') from error
 
 
 def _sqlite_engine(url: URL) -> Engine:

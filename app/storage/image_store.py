@@ -44,7 +44,7 @@ class ImageStore:
             self._files, root = fsspec.url_to_fs(str(location), use_listings_cache=False)
         except ImportError as error:
             raise ChestscribeError(
-                "Keeping images in S3 needs an extra: pip install 'chestscribe[s3]'."
+                'Keeping images in S3 needs an extra: pip install ".[s3]".'
             ) from error
         except ValueError as error:
             raise ChestscribeError(

@@ -10,6 +10,7 @@ from app.errors import ChestscribeError
 from app.language.graph import REGIONS, Finding, KnowledgeGraph, Region
 from app.language.labeler import Labeler, LabelledSentence, Mention
 from app.language.normal_statements import regions_called_normal
+from app.language.statements import brief_statement, full_statement
 from app.workflow.services import Services
 from app.workflow.site_graph import current_labeler
 from app.workflow.studies import latest_draft, require_study
@@ -48,9 +49,12 @@ class FindingEditor:
         finding = self._graph.findings[name]
         findings = self._make_room(report.findings, finding, is_impression=False)
         impression = self._make_room(report.impression, finding, is_impression=True)
+        place = self._place(findings, finding)
         return Report(
-            findings=self._insert(findings, finding, self._place(findings, finding)),
-            impression=self._insert(impression, finding, len(impression)),
+            findings=self._insert(findings, finding, full_statement(finding, "present"), place),
+            impression=self._insert(
+                impression, finding, brief_statement(finding, "present"), len(impression)
+            ),
         )
 
     def remove(self, report: Report, name: str) -> Report:
@@ -92,11 +96,14 @@ class FindingEditor:
 
     def _is_machine_written(self, sentence: LabelledSentence) -> bool:
         restated = self._restate(sentence.mentions, regions_called_normal(sentence.text))
-        return sentence.text in self._machine_text or sentence.text == restated
+        added = (
+            full_statement(self._graph.findings[m.finding], m.status) for m in sentence.mentions
+        )
+        return sentence.text in self._machine_text or sentence.text in (restated, *added)
 
     def _restate(self, mentions: Iterable[Mention], normal: Collection[Region]) -> str:
         sentences = [text for region, text in _NORMAL.items() if region in normal]
-        sentences += [_statement(self._graph.findings[m.finding], m.status) for m in mentions]
+        sentences += [brief_statement(self._graph.findings[m.finding], m.status) for m in mentions]
         return " ".join(dict.fromkeys(sentences))
 
     def _place(self, text: str, finding: Finding) -> int:
@@ -107,19 +114,14 @@ class FindingEditor:
                 return sentence.start
         return len(text)
 
-    def _insert(self, text: str, finding: Finding, place: int) -> str:
+    def _insert(self, text: str, finding: Finding, sentence: str, place: int) -> str:
         if self._labeler.findings(text) & {finding.name, *self._graph.descendants(finding.name)}:
             return text
         before, after = text[:place], text[place:]
         last_line = before.rpartition("\n")[2].rstrip(" ")
         if last_line:  # Or "No effusion" with no full stop would deny what follows.
             before = before.rstrip(" ") + (" " if last_line[-1] in ".!?:" else ". ")
-        return before + _statement(finding, "present") + (f" {after}" if after else "")
-
-
-def _statement(finding: Finding, status: str) -> str:
-    text = {"present": "", "uncertain": "possible ", "absent": "no "}[status] + finding.phrase
-    return f"{text[0].upper()}{text[1:]}."
+        return before + sentence + (f" {after}" if after else "")
 
 
 def _regions_of(sentence: LabelledSentence, graph: KnowledgeGraph) -> frozenset[Region]:

@@ -75,7 +75,7 @@ def test_keywords_follow_the_typing_and_a_click_explains_one(page, stored):
 def test_one_click_adds_or_removes_a_finding_and_undo_takes_it_back(page):
     page.get_by_role("button", name="Add atelectasis").click()
     expect(page.locator("#findings")).to_have_value(
-        "The heart is enlarged. Atelectasis. No pneumothorax."
+        "The heart is enlarged. There is atelectasis. No pneumothorax."
     )
     page.get_by_role("button", name="Remove cardiomegaly").click()
     expect(page.locator("#impression")).to_have_value("Atelectasis.")

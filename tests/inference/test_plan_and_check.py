@@ -4,9 +4,9 @@ import pytest
 from app.inference.check import Check
 from app.inference.manifest import Calibration, OperatingPoint, Output, Rates
 from app.inference.plan import Plan, Planner
-from app.inference.slots import FindingSlot, plain_sentence
 from app.language.graph import load_graph
 from app.language.labeler import Labeler
+from app.language.statements import full_statement
 
 GRAPH = load_graph()
 CHECK = Check(Labeler(GRAPH))
@@ -111,5 +111,5 @@ def test_nothing_suspected_or_unassessed_is_denied(sentence, suspected, passes):
 @pytest.mark.parametrize("status", ["present", "uncertain"])
 def test_the_fallback_wording_of_every_scored_finding_passes(pipeline, status):
     for output in pipeline.manifest.findings:
-        sentence = plain_sentence(FindingSlot(output.name, status), GRAPH)
+        sentence = full_statement(GRAPH.findings[output.name], status)
         assert CHECK.states(sentence, output.name, status), sentence

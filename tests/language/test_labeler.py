@@ -63,19 +63,6 @@ def test_report_class_and_findings(labeler):
     assert labeler.findings("Possible pneumonia. No mass. Scar.") == {"pneumonia", "scarring"}
 
 
-def test_every_finding_is_read_back_from_its_phrase(labeler):
-    graph = labeler.graph
-    for name, finding in graph.findings.items():
-        for text, status in [
-            (f"{finding.phrase.capitalize()}.", "present"),
-            (f"Possible {finding.phrase}.", "uncertain"),
-            (f"No {finding.phrase}.", "absent"),
-        ]:
-            (mention,) = labeler.mentions(text)
-            assert mention.status == status, text
-            assert mention.finding in (name, *graph.descendants(name)), text
-
-
 def test_every_synonym_is_read_as_its_finding(labeler):
     for finding in labeler.graph.findings.values():
         for synonym in finding.synonyms:

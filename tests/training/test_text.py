@@ -79,7 +79,6 @@ def test_cleaning(sentence, cleaned):
         ("The heart is enlarged.", "The heart may be enlarged."),
         ("There is a nodule.", "There may be a nodule."),
         ("Granulomas are noted.", "Granulomas may be present."),
-        ("Scoliosis.", "Possible scoliosis."),
     ],
 )
 def test_hedging(sentence, hedged):

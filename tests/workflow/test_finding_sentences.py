@@ -26,14 +26,14 @@ def editor_of(labeler, machine):
 def test_a_finding_replaces_its_denial_and_leaves_the_other_denials(labeler):
     assert editor_of(labeler, NORMAL).add(NORMAL, "pleural effusion") == Report(
         findings="Heart and mediastinum look normal. Both lungs are clear. "
-        "No pneumothorax. Pleural effusion. The bones are intact.",
+        "No pneumothorax. There is a pleural effusion. The bones are intact.",
         impression="Pleural effusion.",
     )
 
 
 def test_its_organ_is_no_longer_called_normal_but_the_neighbour_is(labeler):
     added = editor_of(labeler, NORMAL).add(NORMAL, "cardiomegaly")
-    assert added.findings.startswith("Cardiomegaly. The mediastinal contours are normal. Both")
+    assert added.findings.startswith("There is cardiomegaly. The mediastinal contours are normal.")
 
 
 def test_a_finding_outside_the_chest_organs_leaves_the_all_clear(labeler):
@@ -57,7 +57,7 @@ def test_every_finding_is_added_without_a_contradiction_and_removed_again(labele
 def test_a_persons_sentence_is_never_rewritten(labeler):
     editor = editor_of(labeler, NORMAL)
     typed = Report(findings="Lungs clear, nipple ring in place", impression="")
-    assert editor.add(typed, "atelectasis").findings == f"{typed.findings}. Atelectasis."
+    assert editor.add(typed, "atelectasis").findings == f"{typed.findings}. There is atelectasis."
 
     two = Report(findings="Left effusion with adjacent atelectasis.", impression="")
     with pytest.raises(ChestscribeError, match="edit it by hand"):
