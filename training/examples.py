@@ -18,7 +18,7 @@ from training.augmentation import Sentences
 from training.cleaning import adds_no_detail, clean, has_verb, hedge
 
 _SECTION_BREAK = LabelledSentence(0, 0, IMPRESSION, (), "normal")
-_ENOUGH_EXAMPLES = 5
+_ENOUGH_EXAMPLES = 10
 
 
 @dataclass(frozen=True)

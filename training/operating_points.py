@@ -23,6 +23,10 @@ _ODDS_BY_POINT = {
 }
 MOST_GROUPS_PER_DRAFT = 2.8
 """On average. It is short of the promised 3, to leave room for sicker patients."""
+_LEAST_DOR = 3.1
+"""Just above the promised 3. If no point reaches it, the other aims decide."""
+# Missing a pneumothorax costs more than missing a granuloma, which no pooled score can tell.
+_CRITICAL_ODDS = 1 / 3
 _MOST_FINDINGS = 5
 # Only these three numbers are searched: the data are too few to set each finding's threshold.
 _LEVELS = (0.14, 0.17, 0.2, 0.23, 0.26, 0.3, 0.35, 0.42)
@@ -77,19 +81,32 @@ class Validation:
         }
         return {name: float(np.nan_to_num(value)) for name, value in figures.items()}
 
-    def best_point(self) -> OperatingPoint:
-        def merit(point: OperatingPoint) -> tuple[float, float]:
+    def best_point(self, least_dor: float = 0) -> OperatingPoint:
+        def merit(point: OperatingPoint) -> tuple[float, bool, float]:
             scores = self.scores(point)
             excess = max(scores["groups_per_draft"] - MOST_GROUPS_PER_DRAFT, 0)
-            return -excess, float(np.prod([scores[aim] for aim in _AIMS]))
+            overall = float(np.prod([scores[aim] for aim in _AIMS]))
+            return -excess, scores["dor"] >= least_dor, overall
 
         grid = product(_LEVELS, _RARITY_ALLOWANCES, _ABNORMAL_THRESHOLDS)
         return max((self._point(*numbers) for numbers in grid), key=merit)
 
     def ladder(self) -> list[OperatingPoint]:
         """The best point, and others to either side of it that an admin may move to."""
-        best = self.best_point()
-        return [self._measured(_moved(best, name, odds)) for name, odds in _ODDS_BY_POINT.items()]
+        best = self.best_point(_LEAST_DOR)
+        return [self._measured(self._moved(best, *step)) for step in _ODDS_BY_POINT.items()]
+
+    def _moved(self, point: OperatingPoint, name: str, odds: float) -> OperatingPoint:
+        critical = {n for n in point.thresholds if self._graph.findings[n].critical}
+        update = {
+            "name": name,
+            "abnormal_threshold": _with_odds(point.abnormal_threshold, odds),
+            "thresholds": {
+                finding: _with_odds(value, odds * _CRITICAL_ODDS if finding in critical else odds)
+                for finding, value in point.thresholds.items()
+            },
+        }
+        return point.model_copy(update=update)
 
     def _agreement(self, references: Findings, drafts: Findings) -> dict[str, float]:
         """Normal and abnormal studies weigh half each, whatever their shares in this one set."""
@@ -130,16 +147,8 @@ class Validation:
         return frozenset(group for name in findings if (group := self._graph.findings[name].group))
 
 
-def _moved(point: OperatingPoint, name: str, odds: float) -> OperatingPoint:
-    def move(threshold: float) -> float:
-        return round(odds * threshold / (1 - threshold + odds * threshold), 4)
-
-    update = {
-        "name": name,
-        "abnormal_threshold": move(point.abnormal_threshold),
-        "thresholds": {finding: move(value) for finding, value in point.thresholds.items()},
-    }
-    return point.model_copy(update=update)
+def _with_odds(threshold: float, odds: float) -> float:
+    return round(odds * threshold / (1 - threshold + odds * threshold), 4)
 
 
 def _rates(truth: list[bool], flagged: list[bool]) -> Rates:

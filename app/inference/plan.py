@@ -16,6 +16,9 @@ from app.language.graph import KnowledgeGraph
 _STATED_FLATLY = 0.5
 # A kind replaces its parent only if it is this share of the parent's probability.
 _SHARE_OF_PARENT = 0.6
+# A critical finding is denied only below this share of its threshold. Most cases that the
+# classifier fails to flag still lie above it, and get silence instead of "no pneumothorax".
+_RULED_OUT = 0.2
 
 
 @dataclass(frozen=True)
@@ -24,7 +27,8 @@ class Plan:
     stated: dict[str, Status]
     """Likeliest first. No finding here is a kind of another."""
     suspected: frozenset[str]
-    """Those stated, and any that passed their thresholds and were left out. None is denied."""
+    """Those that passed their thresholds, stated or not, and critical ones that are not ruled
+    out. None is denied."""
     assessed: frozenset[str]
     """Only these, and their kinds, may be denied."""
 
@@ -70,10 +74,15 @@ class Planner:
             if name in self.assessed
         }
         passed = {name for name, value in likelihood.items() if value >= point.thresholds[name]}
+        suspected = frozenset(passed).union(
+            name
+            for name, value in likelihood.items()
+            if self._graph.findings[name].critical and value >= _RULED_OUT * point.thresholds[name]
+        )
         if not passed and likelihood and abnormal >= point.abnormal_threshold:
             likeliest = max(likelihood, key=likelihood.__getitem__)
             return Plan(
-                "disease_specific", {likeliest: "uncertain"}, frozenset({likeliest}), self.assessed
+                "disease_specific", {likeliest: "uncertain"}, suspected | {likeliest}, self.assessed
             )
         ranked = sorted(self._supported(passed, likelihood), key=lambda n: (-likelihood[n], n))
         stated: dict[str, Status] = {
@@ -82,7 +91,7 @@ class Planner:
             if rank < point.most_findings or self._graph.findings[name].critical
         }
         route: Route = "disease_specific" if stated else "disease_free"
-        return Plan(route, stated, frozenset(passed), self.assessed)
+        return Plan(route, stated, suspected, self.assessed)
 
     def _supported(self, passed: set[str], likelihood: dict[str, float]) -> set[str]:
         """Each finding at the most specific level that the evidence supports."""

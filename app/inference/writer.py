@@ -12,12 +12,14 @@ from app.inference.manifest import Writing
 from app.inference.plan import Plan
 from app.inference.results import Route
 from app.inference.slots import IMPRESSION, WHOLE_REPORT, FindingSlot, Slot, slots_of
+from app.language.graph import CHEST_ORGANS
 from app.language.labeler import Labeler
 from app.language.statements import brief_statement, full_statement
 from app.language.tokenizer import Tokenizer, join_tokens
 
 # True of any disease-free draft, even where some region could not be assessed.
 _NOTHING_FLAGGED = "No abnormality is detected among the assessed findings."
+_ONLY_INCIDENTAL = "No acute cardiopulmonary abnormality."
 
 
 @dataclass(frozen=True)
@@ -128,10 +130,14 @@ class Writer:
         if not plan.stated:
             agreeing = (t for t in candidates[IMPRESSION] if self._check.reassures(t, plan))
             return next(agreeing, _NOTHING_FLAGGED)
-        urgent_first = sorted(plan.stated, key=lambda name: not self._graph.findings[name].critical)
-        return " ".join(
-            brief_statement(self._graph.findings[name], plan.stated[name]) for name in urgent_first
+        urgent_first = sorted(
+            (self._graph.findings[name] for name in plan.stated),
+            key=lambda finding: (not finding.critical, finding.region not in CHEST_ORGANS),
         )
+        sentences = [brief_statement(each, plan.stated[each.name]) for each in urgent_first]
+        if self._check.reassures(_ONLY_INCIDENTAL, plan):
+            sentences.insert(0, _ONLY_INCIDENTAL)
+        return " ".join(sentences)
 
 
 def _whole_report(text: str) -> Report:

@@ -15,6 +15,7 @@ from app.language.words import expand, key_of
 
 Region = Literal["heart", "mediastinum", "lungs", "pleura", "bones", "other"]
 REGIONS: tuple[Region, ...] = ("heart", "mediastinum", "lungs", "pleura", "bones", "other")
+CHEST_ORGANS = REGIONS[:4]
 """In the order in which a report describes them."""
 NORMAL = "normal"
 

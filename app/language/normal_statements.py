@@ -2,21 +2,19 @@
 
 import re
 
-from app.language.graph import REGIONS, Region
+from app.language.graph import CHEST_ORGANS, Region
 
 _SUBJECTS: dict[tuple[Region, ...], str] = {
     ("heart", "mediastinum"): r"cardio[\s-]?mediastin\w+",
-    ("heart", "lungs"): r"cardio[\s-]?pulmonary",
+    ("heart", "lungs", "pleura"): r"cardio[\s-]?pulmonary",
     ("heart",): r"heart|cardiac",
     ("mediastinum",): r"mediastin\w+",
     ("lungs",): r"lungs?(?!\s+(?:volume|base|apex|apices))|pulmonary(?=\s+(?:parench|disease|abnorm"
     r"|process|finding))",
     ("pleura",): r"pleurae?|pleural(?=\s+(?:space|surface|abnorm|disease))",
     ("bones",): r"bones?|bony|osseous|skelet\w+|musculoskeletal",
-    REGIONS[
-        :4
-    ]: r"(?:chest|exam\w*|study|radiographs?|intrathoracic|thoracic(?=\s+(?:abnorm|process)))"
-    r"(?!\s+(?:wall|tube))",
+    CHEST_ORGANS: r"(?:chest|exam\w*|study|radiographs?|intrathoracic"
+    r"|thoracic(?=\s+(?:abnorm|process)))(?!\s+(?:wall|tube))",
 }
 _REGIONS_OF = list(_SUBJECTS)
 _SUBJECT = re.compile("|".join(rf"\b({pattern})\b" for pattern in _SUBJECTS.values()))

@@ -7,7 +7,7 @@ person's sentence may say more than the labeler reads in it.
 from collections.abc import Collection, Iterable
 
 from app.errors import ChestscribeError
-from app.language.graph import REGIONS, Finding, KnowledgeGraph, Region
+from app.language.graph import CHEST_ORGANS, REGIONS, Finding, KnowledgeGraph, Region
 from app.language.labeler import Labeler, LabelledSentence, Mention
 from app.language.normal_statements import regions_called_normal
 from app.language.statements import brief_statement, full_statement
@@ -23,7 +23,6 @@ _NORMAL: dict[Region, str] = {
     "pleura": "The pleural spaces are clear.",
     "bones": "No acute bony abnormality.",
 }
-_CARDIOPULMONARY = frozenset(REGIONS[:4])
 
 
 def set_finding(
@@ -74,7 +73,7 @@ class FindingEditor:
             ]
             still_normal = normal - {finding.region}
             # An impression's all-clear is one verdict on the whole chest, whatever it names.
-            if is_impression and (finding.region in _CARDIOPULMONARY or still_normal != normal):
+            if is_impression and (finding.region in CHEST_ORGANS or still_normal != normal):
                 still_normal = frozenset()
             in_the_way = still_normal != normal or len(kept) < len(sentence.mentions)
             if in_the_way and self._is_machine_written(sentence):

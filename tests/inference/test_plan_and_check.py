@@ -67,6 +67,15 @@ def test_the_limit_on_findings_never_drops_a_critical_one_or_lets_one_be_denied(
     assert "scoliosis" in plan.suspected
 
 
+@pytest.mark.parametrize(("probability", "denied"), [(0.01, True), (0.1, False)])
+def test_a_critical_finding_is_denied_only_far_below_its_threshold(probability, denied):
+    plan = plan_for(0.2, pneumothorax=probability, cardiomegaly=0.2)
+
+    assert plan.stated == {}
+    assert CHECK.reassures("No pneumothorax.", plan) is denied
+    assert CHECK.reassures("The heart is normal in size.", plan)
+
+
 @pytest.mark.parametrize(
     ("sentence", "passes"),
     [
@@ -96,6 +105,8 @@ def test_a_finding_sentence_gives_its_finding_alone(sentence, passes):
         ("No consolidation.", "opacity", False),
         ("The heart and pulmonary vascularity are normal.", "edema or congestion", False),
         ("The cardiomediastinal silhouette is normal.", "tortuous aorta", False),
+        ("No acute cardiopulmonary abnormality.", "pneumothorax", False),
+        ("No acute cardiopulmonary abnormality.", "degenerative spine", True),
         ("No fracture.", "opacity", False),
         ("The bones are intact.", "opacity", False),
         ("No pneumoperitoneum.", "opacity", False),

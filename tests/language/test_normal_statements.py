@@ -12,7 +12,7 @@ from app.language.normal_statements import regions_called_normal
         ("Normal heart and mediastinal outline.", "heart mediastinum"),
         ("The heart, lungs and bones are within normal limits.", "heart lungs bones"),
         ("No acute bony or pleural abnormality.", "bones pleura"),
-        ("NO ACUTE CARDIOPULMONARY PROCESS", "heart lungs"),
+        ("NO ACUTE CARDIOPULMONARY PROCESS", "heart lungs pleura"),
         ("Normal chest.", "heart mediastinum lungs pleura"),
         ("The heart is not enlarged.", "heart"),
         ("The heart is enlarged and the lungs are clear.", "lungs"),
