@@ -1,5 +1,8 @@
 PYTHON ?= python3
 
+# The tests start many processes, which would each compile their imports again.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: run test lint
 
 # Serving has an environment of its own, so that it never installs torch.

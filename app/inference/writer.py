@@ -120,7 +120,8 @@ class Writer:
                 continue
             for text in candidates[slot.prompt]:
                 claims = self._check.read(text).claims
-                if self._check.reassures(text, plan) and not claims & claimed:
+                echoes = sentences and _subject(text) == _subject(sentences[-1]) != "there"
+                if self._check.reassures(text, plan) and not claims & claimed and not echoes:
                     sentences.append(text)
                     claimed |= claims
                     break
@@ -138,6 +139,10 @@ class Writer:
         if self._check.reassures(_ONLY_INCIDENTAL, plan):
             sentences.insert(0, _ONLY_INCIDENTAL)
         return " ".join(sentences)
+
+
+def _subject(sentence: str) -> str:
+    return sentence.lower().removeprefix("the ").partition(" ")[0]
 
 
 def _whole_report(text: str) -> Report:
