@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from itertools import product
 
 import numpy as np
+from numpy.typing import NDArray
 
 from app.evaluation.disease_types import disease_types, with_ancestors
 from app.evaluation.metrics import Agreement, Findings
@@ -45,8 +46,10 @@ class Validation:
         self._graph = graph = corpus.graph
         self._outputs = outputs
         self.planner = Planner(outputs[0], outputs[1:], graph)
+        self._all_targets = corpus.targets([reading.case for reading in readings])
+        self._all_probabilities = [reading.probabilities(self.planner) for reading in readings]
         readings = [reading for reading in readings if reading.case.study.report]
-        self._truth = corpus.targets([reading.case for reading in readings]) >= 0.5
+        self._targets = corpus.targets([reading.case for reading in readings])
         self._probabilities = [reading.probabilities(self.planner) for reading in readings]
         self._types = [disease_types(graph, reading.case.findings) for reading in readings]
         self._groups = [
@@ -62,7 +65,7 @@ class Validation:
         return [self.planner.plan(probabilities, point) for probabilities in self._probabilities]
 
     def aucs(self) -> dict[str, float]:
-        aucs = list(map(roc_auc, self._truth.T, np.transpose(self._probabilities)))
+        aucs = list(map(roc_auc, self._targets.T >= 0.5, np.transpose(self._probabilities)))
         groups = [
             a for a, o in zip(aucs, self._outputs, strict=True) if o.name in self._graph.groups
         ]
@@ -129,15 +132,18 @@ class Validation:
         )
 
     def _measured(self, point: OperatingPoint) -> OperatingPoint:
-        stated = [with_ancestors(self._graph, plan.stated) for plan in self.plans(point)]
-        truth = self._truth.T.tolist()
+        """A finding's rates come from every set that labels it, as its count and its AUC do."""
+        stated = [
+            with_ancestors(self._graph, self.planner.plan(probabilities, point).stated)
+            for probabilities in self._all_probabilities
+        ]
         findings = {
-            name: _rates(truth[column], [name in own for own in stated])
-            for column, name in enumerate(self.planner.names, start=1)
-            if name in self.planner.assessed and any(truth[column])
+            name: _rates(targets, [name in own for own in stated])
+            for name, targets in zip(self.planner.names, self._all_targets.T[1:], strict=True)
+            if name in self.planner.assessed and (targets >= 0.5).any()
         }
         update = {
-            "abnormal": _rates(truth[0], [bool(own) for own in stated]),
+            "abnormal": _rates(self._targets[:, 0], [bool(p.stated) for p in self.plans(point)]),
             "findings": findings,
             "findings_per_abnormal_draft": round(self.scores(point)["groups_per_draft"], 2),
         }
@@ -151,11 +157,11 @@ def _with_odds(threshold: float, odds: float) -> float:
     return round(odds * threshold / (1 - threshold + odds * threshold), 4)
 
 
-def _rates(truth: list[bool], flagged: list[bool]) -> Rates:
-    def share(wanted: bool) -> float:
-        right = [
-            said == wanted for real, said in zip(truth, flagged, strict=True) if real == wanted
-        ]
-        return round(sum(right) / max(len(right), 1), 4)
+def _rates(targets: NDArray[np.float32], flagged: list[bool]) -> Rates:
+    """A target of NaN counts on neither side."""
 
-    return Rates(sensitivity=share(True), specificity=share(False))
+    def share(right: NDArray[np.bool_]) -> float:
+        return round(float(right.sum()) / max(len(right), 1), 4)
+
+    said = np.array(flagged)
+    return Rates(sensitivity=share(said[targets >= 0.5]), specificity=share(~said[targets < 0.5]))

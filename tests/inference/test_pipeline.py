@@ -13,6 +13,7 @@ from PIL import Image
 
 from app.evaluation.disease_types import with_ancestors
 from app.imaging.preprocess import squash
+from app.imaging.reading import read_picture
 from app.inference.bundle import BundleError
 from app.inference.pipeline import Pipeline
 from app.inference.sessions import DeviceError
@@ -20,7 +21,7 @@ from app.language.graph import load_graph
 from app.language.normal_statements import regions_called_normal
 from app.language.unsupported import is_supportable
 from app.resources import resource_folder
-from tests.dicom_builder import chest_picture
+from tests.dicom_builder import SAMPLES, chest_picture
 
 GRAPH = load_graph()
 MODELS = resource_folder("models")
@@ -109,6 +110,14 @@ def test_whatever_the_evidence_a_draft_says_the_plan_and_nothing_else(on_cpu, pi
             sentences = text.removesuffix(".").split(". ")
             assert len(set(sentences)) == len(sentences), text
             assert all(s[0].isupper() and is_supportable(s) for s in sentences), text
+
+
+def test_a_chest_full_of_masses_is_not_called_normal(on_cpu):
+    draft = on_cpu.draft(*on_cpu.inspect([read_picture(SAMPLES / "RG1_J2KR.dcm")]), None)
+
+    assert draft.route == "disease_specific"
+    assert "nodule or mass" in {score.finding for score in draft.findings if score.flagged}
+    assert "cardiopulmonary" not in draft.impression_text
 
 
 def test_each_scored_finding_has_a_heat_map_for_each_view(on_cpu, pictures):

@@ -77,3 +77,18 @@ def test_the_ladder_trades_specificity_for_sensitivity_within_the_limit(fitted):
     assert (falling := [point.abnormal.specificity for point in points]) == sorted(falling)[::-1]
     assert rising[0] < rising[-1]
     assert next(p for p in points if p.name == DEFAULT_POINT).findings_per_abnormal_draft <= 3
+
+
+def test_a_findings_rates_include_the_studies_that_only_have_its_label(fitted):
+    corpus, outputs, val, _ = fitted
+    name = frozenset({"pneumothorax"})
+    unseen = ViewReading(np.full(1 + len(NAMES), -20.0), np.zeros((1, 1)))
+    studies = (Study(str(n), "", "val", labels=name, assessed=name) for n in range(300))
+    missed = [Reading(Case(study, 1, name, 0, None), unseen, None) for study in studies]
+    larger = Corpus(GRAPH, [*corpus.cases, *(r.case for r in missed)], np.zeros(0), NAMES)
+
+    alone = Validation(corpus, outputs, val).ladder()[0].findings
+    pooled = Validation(larger, outputs, val + missed).ladder()[0].findings
+
+    assert pooled.pop("pneumothorax").sensitivity < 0.1 < alone.pop("pneumothorax").sensitivity
+    assert pooled == alone
