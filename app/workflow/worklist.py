@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 from datetime import date
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, BeforeValidator, Field
 from sqlalchemy import ColumnElement, func, select, true
 from sqlalchemy.orm import InstrumentedAttribute
 
@@ -16,6 +16,8 @@ from app.workflow.site_graph import current_labeler
 from app.workflow.study_views import StudySummary, summarise
 
 Order = Literal["urgency", "oldest", "newest"]
+# Pydantic alone would read a number, or DICOM's 20240304, as seconds since 1970.
+_Day = Annotated[date, BeforeValidator(lambda value: date.fromisoformat(str(value)))]
 LONGEST_SEARCH = 200
 EARLY_SHARE = 0.05
 
@@ -46,8 +48,8 @@ class WorklistQuery(Listing):
     finding: str = Field(
         default="", max_length=LONGEST_SEARCH, description="Stated in the report, or a kind of it."
     )
-    date_from: date | None = None
-    date_to: date | None = None
+    date_from: _Day | None = None
+    date_to: _Day | None = None
 
 
 class WorklistPage(BaseModel):

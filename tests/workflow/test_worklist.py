@@ -81,6 +81,9 @@ def test_patients_and_accessions_are_found_as_people_type_them(add_study, found)
 def test_dates_include_both_ends(add_study, found):
     _, first, last, _ = (add_study(StudyDate=f"2024030{day}").id for day in range(1, 5))
     assert found(date_from=date(2024, 3, 2), date_to=date(2024, 3, 3)) == [first, last]
+    assert found(date_from="20240302", date_to="2024-03-03") == [first, last]
+    with pytest.raises(ValueError, match="date_to"):
+        found(date_to=0)
 
 
 def test_nothing_typed_is_taken_for_search_syntax(add_study, found):
