@@ -1,5 +1,6 @@
 """From the classifier's evidence to a plan: what the draft will state, and what it may deny."""
 
+import heapq
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -79,11 +80,10 @@ class Planner:
             for name, value in likelihood.items()
             if self._graph.findings[name].critical and value >= _RULED_OUT * point.thresholds[name]
         )
-        if not passed and likelihood and abnormal >= point.abnormal_threshold:
-            likeliest = max(likelihood, key=likelihood.__getitem__)
-            return Plan(
-                "disease_specific", {likeliest: "uncertain"}, suspected | {likeliest}, self.assessed
-            )
+        if not passed and abnormal >= point.abnormal_threshold:
+            likeliest = heapq.nlargest(1, likelihood, key=likelihood.__getitem__)
+            possible: dict[str, Status] = dict.fromkeys(likeliest, "uncertain")
+            return Plan("disease_specific", possible, suspected.union(likeliest), self.assessed)
         ranked = sorted(self._supported(passed, likelihood), key=lambda n: (-likelihood[n], n))
         stated: dict[str, Status] = {
             name: "present" if likelihood[name] >= _STATED_FLATLY else "uncertain"

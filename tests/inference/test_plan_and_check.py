@@ -13,7 +13,7 @@ CHECK = Check(Labeler(GRAPH))
 NAMES = ["cardiomegaly", "opacity", "pneumonia", "scoliosis", "pneumothorax", "fracture"]
 
 
-def plan_for(abnormal, **probabilities):
+def plan_for(abnormal, unassessed=("fracture",), **probabilities):
     same = Calibration(frontal=1, bias=0)
     outputs = [
         Output(
@@ -21,7 +21,7 @@ def plan_for(abnormal, **probabilities):
             training_count=9,
             validation_count=9,
             validation_auc=0.8,
-            assessed=name != "fracture",
+            assessed=name not in unassessed,
             pair=same,
             frontal_alone=same,
         )
@@ -58,6 +58,11 @@ def test_the_plan_and_the_route_agree(abnormal, probabilities, stated):
 
     assert plan.stated == stated
     assert plan.route == ("disease_specific" if stated else "disease_free")
+
+
+def test_abnormal_alone_decides_the_route_when_no_finding_is_assessed():
+    assert plan_for(0.99, unassessed=NAMES, opacity=0.9).route == "disease_specific"
+    assert plan_for(0.2, unassessed=NAMES).route == "disease_free"
 
 
 def test_the_limit_on_findings_never_drops_a_critical_one_or_lets_one_be_denied():
