@@ -45,8 +45,10 @@ def _resnet() -> torch.nn.Module:
 
 
 def yardstick_ms() -> float:
+    """The fastest pass, so that noise never flatters a ratio."""
+    one_pass = partial(_resnet(), torch.randn(2, 3, 224, 224))
     with torch.no_grad():
-        return median_ms(partial(_resnet(), torch.randn(2, 3, 224, 224)), 9)
+        return min(median_ms(one_pass, 1) for _ in range(15))
 
 
 def against_paper(what: str, ms: float, passes: int = _PASSES_PER_STUDY) -> Row:

@@ -1,4 +1,4 @@
-"""Times the worklist, its searches and the audit log with 100,000 studies, through HTTP.
+"""Times the worklist, its searches and other pages with 100,000 studies, through HTTP.
 
 The yardstick is the same first page with 50 studies stored. The target is 100 ms for any page.
 """
@@ -27,6 +27,7 @@ from app.web.application import create_app
 from app.workflow.accounts import add_user
 from app.workflow.actors import COMMAND_LINE, Role
 from app.workflow.drafting import draft_uploads
+from app.workflow.reports import ReportInput, edit_report
 from app.workflow.search_terms import identity_terms, text_terms
 from app.workflow.services import Services
 from app.workflow.site_graph import current_labeler
@@ -155,7 +156,13 @@ def main(studies: int, unsigned_share: float, database_url: str | None) -> None:
             report("Audit log", "GET", "/admin/audit")
             sample = Upload("chest", (files("data_store") / "data" / "RG1_UNCR.dcm").read_bytes())
             study = draft_uploads(services, COMMAND_LINE, [sample], "api")
-            report("Study page", "GET", f"/studies/{study.id}")
+            long = ReportInput(findings=f"{_NORMAL} " * 40, impression=f"{_NORMAL} " * 10)
+            edit_report(services, COMMAND_LINE, study.id, long, study.revision)
+            report("Study page, with a report of 750 words", "GET", f"/studies/{study.id}")
+            for part in ("export/pdf", "export/sr", "export/fhir", "images/0/pixels"):
+                report(f"Its {part}", "GET", f"/api/studies/{study.id}/{part}")
+            for page in ("/graph", "/admin/evaluation", "/admin/system"):
+                report(page, "GET", page)
 
 
 if __name__ == "__main__":

@@ -33,6 +33,8 @@ class Session:
         options.intra_op_num_threads = min(_usable_cores(), _MOST_THREADS) if threaded else 1
         # Idle threads would otherwise spin on the cores that decode the next upload.
         options.add_session_config_entry("session.force_spinning_stop", "1")
+        # And, under load, on the core that the thread they wait for needs.
+        options.add_session_config_entry("session.intra_op.spin_duration_us", "100")
         self.device: Device = "cpu"
         if device != "cpu":
             try:
