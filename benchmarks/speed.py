@@ -99,7 +99,7 @@ def server_rows(server: Server, pairs: Sequence[Pair], load_seconds: float) -> I
         yield (
             f"The same, lossless {name}",
             f"{ms:.0f} ms; one bare decode {bare_ms:.0f} ms",
-            f"the row above + {(ms - full_ms) / bare_ms:.2f} decodes",
+            f"uncompressed {(ms - full_ms) / bare_ms:+.2f} decodes",
         )
     alone, crowd = (
         run_load(server, small, n, s) for n, s in ((1, load_seconds / 10), (16, load_seconds))

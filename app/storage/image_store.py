@@ -5,6 +5,7 @@ import io
 import os
 import re
 import shutil
+import sys
 import uuid
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
@@ -153,6 +154,9 @@ def _write_durably(path: Path, source: IO[bytes], link_to: Path | None) -> None:
                 shutil.copyfileobj(source, file, _CHUNK_BYTES)
                 file.flush()
             os.fsync(file.fileno())
+            if sys.platform == "linux":
+                # Cached images would crowd out the database, and the next upload reuses the pages.
+                os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
