@@ -31,8 +31,8 @@ class _EncoderLayer(nn.Module):
     def forward(self, states: Tensor) -> Tensor:
         normed = self.norms[0](states)
         states = states + self.dropout(self.attention(normed, self.attention.pair(normed)))
-        states = states + self.dropout(self.feed_forward(self.norms[1](states)))
-        return states
+        output: Tensor = states + self.dropout(self.feed_forward(self.norms[1](states)))
+        return output
 
 
 class _DecoderLayer(nn.Module):
