@@ -1,7 +1,7 @@
 """Writes and searches the audit log."""
 
 from dataclasses import dataclass
-from datetime import UTC, date, datetime, time
+from datetime import UTC, datetime, time
 
 from pydantic import BaseModel, Field
 from sqlalchemy import ColumnElement, func, literal, select
@@ -12,6 +12,7 @@ from app.storage.tables.accounts import User
 from app.storage.tables.audit import AuditEvent
 from app.workflow.actors import Actor
 from app.workflow.credentials import fold_name
+from app.workflow.days import Day
 from app.workflow.services import Services
 
 
@@ -30,8 +31,8 @@ class AuditQuery(BaseModel):
     actor: str = Field(default="", max_length=200)
     action: str = Field(default="", max_length=200)
     study_id: str = Field(default="", max_length=200)
-    date_from: date | None = None
-    date_to: date | None = None
+    date_from: Day | None = None
+    date_to: Day | None = None
     limit: int = Field(default=50, ge=1, le=500)
     offset: int = Field(default=0, ge=0, le=10**9)
 

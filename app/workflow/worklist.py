@@ -1,23 +1,21 @@
 """Lists and searches studies. Unsigned ones always come first."""
 
 from collections.abc import Iterator
-from datetime import date
-from typing import Annotated, Literal
+from typing import Literal
 
-from pydantic import BaseModel, BeforeValidator, Field
+from pydantic import BaseModel, Field
 from sqlalchemy import ColumnElement, func, select, true
 from sqlalchemy.orm import InstrumentedAttribute
 
 from app.storage import search_index
 from app.storage.tables.studies import Study
 from app.workflow import search_terms
+from app.workflow.days import Day
 from app.workflow.services import Services
 from app.workflow.site_graph import current_labeler
 from app.workflow.study_views import StudySummary, summarise
 
 Order = Literal["urgency", "oldest", "newest"]
-# Pydantic alone would read a number, or DICOM's 20240304, as seconds since 1970.
-_Day = Annotated[date, BeforeValidator(lambda value: date.fromisoformat(str(value)))]
 LONGEST_SEARCH = 200
 EARLY_SHARE = 0.05
 
@@ -48,8 +46,8 @@ class WorklistQuery(Listing):
     finding: str = Field(
         default="", max_length=LONGEST_SEARCH, description="Stated in the report, or a kind of it."
     )
-    date_from: _Day | None = None
-    date_to: _Day | None = None
+    date_from: Day | None = None
+    date_to: Day | None = None
 
 
 class WorklistPage(BaseModel):

@@ -164,5 +164,6 @@ def test_the_audit_log_is_searched_by_actor_action_and_date(services, users, pas
     today = utc_now().date()
     assert actions(date_to=today, limit=1, offset=1) == ["sign_in"]
     assert actions(date_from=today + timedelta(days=1)) == []
+    assert actions(date_from=f"{today + timedelta(days=1):%Y%m%d}") == []
     assert audit.search(services, audit.AuditQuery(limit=4)).has_more
     assert audit.known_actions(services) == ["add_user", "sign_in", "sign_out"]
