@@ -48,9 +48,10 @@ class Validation:
         self.planner = Planner(outputs[0], outputs[1:], graph)
         self._all_targets = corpus.targets([reading.case for reading in readings])
         self._all_probabilities = [reading.probabilities(self.planner) for reading in readings]
-        readings = [reading for reading in readings if reading.case.study.report]
-        self._targets = corpus.targets([reading.case for reading in readings])
-        self._probabilities = [reading.probabilities(self.planner) for reading in readings]
+        reported = [row for row, reading in enumerate(readings) if reading.case.study.report]
+        readings = [readings[row] for row in reported]
+        self._targets = self._all_targets[reported]
+        self._probabilities = [self._all_probabilities[row] for row in reported]
         self._types = [disease_types(graph, reading.case.findings) for reading in readings]
         self._groups = [
             self._groups_of(r.case.findings)

@@ -17,7 +17,7 @@ from app.language.graph import KnowledgeGraph
 _STATED_FLATLY = 0.5
 # A kind replaces its parent only if it is this share of the parent's probability.
 _SHARE_OF_PARENT = 0.6
-# A critical finding is denied only below this share of its threshold. Most cases that the
+# A critical finding is denied only below this share of its threshold. Many cases that the
 # classifier fails to flag still lie above it, and get silence instead of "no pneumothorax".
 _RULED_OUT = 0.2
 

@@ -15,8 +15,8 @@ from app.language.words import expand, key_of
 
 Region = Literal["heart", "mediastinum", "lungs", "pleura", "bones", "other"]
 REGIONS: tuple[Region, ...] = ("heart", "mediastinum", "lungs", "pleura", "bones", "other")
-CHEST_ORGANS = REGIONS[:4]
 """In the order in which a report describes them."""
+CHEST_ORGANS = REGIONS[:4]
 NORMAL = "normal"
 
 _FOLDER = Path(__file__).parent
